@@ -12,6 +12,8 @@ Indices = NDArray[np.intp]
 Numbers = NDArray[Any]
 """An array of any real type: pixels stay uint8, and are widened a block at a time."""
 Seed = int | np.random.Generator
+Names = tuple[Any, ...] | None
+"""The names of a table's columns. A plain array has none."""
 
 # Between these magnitudes, squares and their sums fit a float64 with room to spare.
 SMALLEST, LARGEST = 1e-100, 1e100
@@ -21,9 +23,35 @@ class ConvergenceWarning(RuntimeWarning):
     """An iterative method ran out of iterations before it finished."""
 
 
-def as_points(X: ArrayLike, name: str = "X", columns: int | None = None) -> Numbers:
+def column_names(X: Any) -> Names:
+    """What a fit keeps, so that it can find the same columns in a later table."""
+    return tuple(X.columns) if hasattr(X, "columns") else None
+
+
+def by_name(X: Any, names: Names, name: str = "X") -> Any:
+    """The columns of X that have these names, in this order. Without names, position decides."""
+    found = column_names(X)
+    if names is None or found is None or found == names:
+        return X
+    if missing := [column for column in names if column not in found]:
+        # 0, 1, 2, … are what pandas calls columns that were given no names.
+        if tuple(range(len(names))) in (names, found):
+            return X
+        raise ValueError(
+            f"{name} lacks these columns of the training table: {missing}. It has {list(found)}."
+        )
+    if repeated := [c for c in names if found.count(c) > 1 or names.count(c) > 1]:
+        raise ValueError(
+            f"Several columns are called {repeated[0]!r}. Give each its own name."
+        )
+    return X[list(names)]
+
+
+def as_points(
+    X: ArrayLike, name: str = "X", columns: int | None = None, names: Names = None
+) -> Numbers:
     """X as a finite (n, d) array, in its own numeric type and without a copy where possible."""
-    points = _as_numbers(X, name)
+    points = _as_numbers(by_name(X, names, name), name)
     if points.ndim != 2:
         one, shape = (
             ("row", "(1, -1)") if columns and columns > 1 else ("feature", "(-1, 1)")
@@ -57,9 +85,11 @@ def require_sound(X: Numbers, mean: Floats, squares: Floats) -> None:
         as_points(X)
 
 
-def as_matrix(X: ArrayLike, name: str = "X", columns: int | None = None) -> Floats:
+def as_matrix(
+    X: ArrayLike, name: str = "X", columns: int | None = None, names: Names = None
+) -> Floats:
     """X as a finite (n, d) array of float64."""
-    return as_points(X, name, columns).astype(np.float64, copy=False)
+    return as_points(X, name, columns, names).astype(np.float64, copy=False)
 
 
 def as_vector(values: ArrayLike, name: str = "y", rows: int | None = None) -> Floats:

@@ -1,101 +1,20 @@
-"""Squared Euclidean distances, by matrix products where they can be trusted.
-
-The identity ‖x − c‖² = ‖x‖² − 2 x·c + ‖c‖² turns all distances into one matrix product. It also subtracts
-large numbers to get small ones, so it loses digits for points that are close together and far from the
-origin. The functions here move the origin into the data, and redo by plain subtraction what is in doubt.
-"""
-
-from collections.abc import Callable, Iterator
-from functools import partial
+"""Squared Euclidean distances, which k-means, graphs and kernels all start from."""
 
 import numpy as np
 
-from lib.blocks import BLOCK_ENTRIES, NARROW, for_blocks, row_blocks, squared_norms
-from lib.checks import Floats, Indices, Numbers
+from lib.checks import Floats, Numbers
 
-# Below this many subtractions, setting up a matrix product costs more than it saves.
-TINY_JOB = 2**14
-
-
-def subtracted_distances(centres: Floats, X: Numbers) -> Floats:
-    """‖xᵢ − cⱼ‖² as a (k, n) array, straight from the definition. It needs k × n × d memory."""
-    differences = np.ascontiguousarray(X.T, np.float64)[None, :, :] - centres[:, :, None]
-    return np.einsum("kdn,kdn->kn", differences, differences, order="C")
-
-
-def distances_to_own(X: Numbers, centres: Floats, labels: Indices) -> Floats:
-    """‖xᵢ − c‖² for each row and the one centre that its label names."""
-    result = np.empty(len(X))
-
-    def fill(block: slice) -> None:
-        result[block] = squared_norms(offsets_from_own(X[block], centres, labels[block]))
-
-    for_blocks(fill, *X.shape)
-    return result
-
-
-def offsets_from_own(X: Numbers, centres: Floats, labels: Indices) -> Floats:
-    """xᵢ − c for each row and the centre that its label names."""
-    own = centres.take(labels, axis=0)
-    return np.subtract(X.astype(np.float64, copy=False), own, out=own)
-
-
-class Ruler:
-    """Measures squared distances from some centres, good to about nine digits."""
-
-    def __init__(self, centres: Floats) -> None:
-        self.centres, self._origin = centres, middle(centres[:: len(centres) // 64 + 1])
-        moved = centres - self._origin
-        # Two more columns fold both norms into the product.
-        self._left = np.ones((len(centres), centres.shape[1] + 2))
-        self._left[:, :-2], self._left[:, -2] = -2 * moved, squared_norms(moved)
-
-    def __call__(self, X: Numbers) -> Floats:
-        """‖xᵢ − cⱼ‖² as a (k, rows) array, for a block of rows."""
-        n, d = X.shape
-        right = np.empty((n, d + 2), order="F" if d <= NARROW else "C")
-        norms = squared_norms(np.subtract(X, self._origin, out=right[:, :-2]))
-        right[:, -2], right[:, -1] = 1, norms
-        distances = self._left @ right.T
-        cancelled = np.flatnonzero(distances < 1e-6 * norms)
-        for part in row_blocks(len(cancelled), d):
-            j, i = np.divmod(cancelled[part], n)
-            distances[j, i] = squared_norms(X[i] - self.centres[j])
-        return distances
-
-
-def distance_blocks(centres: Floats, X: Numbers) -> Iterator[tuple[slice, Floats]]:
-    """Each block of X's rows with its (k, rows) squared distances."""
-    measure = _measurer(centres, X)
-    for block in row_blocks(len(X), max(centres.shape)):
-        yield block, measure(X[block])
-
-
-def for_distances(
-    work: Callable[[slice, Floats], object], centres: Floats, X: Numbers
-) -> None:
-    """Call `work` on each of those blocks, using every core."""
-    measure = _measurer(centres, X)
-    for_blocks(lambda block: work(block, measure(X[block])), len(X), max(centres.shape))
+# The number of subtractions above which a matrix product is worth its setting up.
+LARGE_JOB = 2**21
 
 
 def squared_distances(centres: Floats, X: Numbers) -> Floats:
-    """‖xᵢ − cⱼ‖² as one (k, n) array. Equal points are at distance exactly zero."""
-    if len(X) * max(centres.shape) <= BLOCK_ENTRIES:
-        return _measurer(centres, X)(X)
-    result = np.empty((len(centres), len(X)))
-    for_distances(
-        lambda block, distances: np.copyto(result[:, block], distances), centres, X
-    )
-    return result
+    """‖xᵢ − cⱼ‖² as a (k, n) array, for k centres and n rows. Equal points give exactly zero."""
+    if len(centres) * X.size > LARGE_JOB:
+        from lib.fast.distances import expanded_distances
 
-
-def _measurer(centres: Floats, X: Numbers) -> Callable[[Numbers], Floats]:
-    if X.size * len(centres) <= TINY_JOB:
-        return partial(subtracted_distances, centres)
-    return Ruler(centres)
-
-
-def middle(points: Numbers) -> Floats:
-    """A median of each column: unlike the mean, it is not dragged away by one remote point."""
-    return np.sort(points, axis=0)[len(points) // 2].astype(np.float64)
+        return expanded_distances(centres, X)
+    # The rows go along the last axis, because NumPy is slow along a short one.
+    columns = np.ascontiguousarray(X.T, np.float64)
+    differences = columns[None, :, :] - centres[:, :, None]
+    return np.einsum("kdn,kdn->kn", differences, differences, order="C")

@@ -12,9 +12,9 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from lib.anomaly.gaussian import LOG_2PI
-from lib.blocks import row_blocks
 from lib.checks import Floats, Numbers
-from lib.threads import in_parallel
+from lib.fast.blocks import row_blocks
+from lib.fast.threads import in_parallel
 
 Result = TypeVar("Result")
 

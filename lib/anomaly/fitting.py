@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from lib.anomaly.gaussian import Gaussian, diagonal_gaussian
 from lib.anomaly.laws import chi_square_cut, diagonal_cut, f_cut
 from lib.anomaly.moments import Moments, evenly_spaced, moments
-from lib.blocks import row_blocks, squared_norms
 from lib.checks import (
     Floats,
     Numbers,
@@ -19,7 +18,8 @@ from lib.checks import (
     as_unread_points,
     as_vector,
 )
-from lib.products import on_own_threads
+from lib.fast.blocks import row_blocks, squared_norms
+from lib.fast.gram import on_own_threads
 
 # The least variance of standardized rows in any direction. Anything below is lost in rounding.
 FLOOR = 1e-12

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib.blocks import for_blocks, shifted, squared_norms
 from lib.checks import Floats, Numbers, as_points, as_unread_points
+from lib.fast.blocks import for_blocks, shifted, squared_norms
 
 LOG_2PI = float(np.log(2 * np.pi))
 

@@ -10,7 +10,7 @@ from lib.anomaly.gaussian import Gaussian, diagonal_gaussian
 from lib.anomaly.moments import moments
 from lib.anomaly.tiles import in_tiles
 from lib.checks import Floats, as_points, as_positive
-from lib.distances import distance_blocks
+from lib.fast.distances import distance_blocks
 
 # exp of less than this is lost in rounding when added to 1, so it is not worth computing.
 NEGLIGIBLE = -37.0

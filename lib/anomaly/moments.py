@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lib.blocks import shifted
 from lib.checks import Floats, Numbers
-from lib.products import centred_products, centred_squares, rough_centre
+from lib.fast.blocks import shifted
+from lib.fast.gram import centred_products, centred_squares, rough_centre
 
 # As shares of a column's value: a spread that is only rounding, and the one that we put in its place.
 ROUNDING, STUCK_SPREAD = 1e-15, 1e-12

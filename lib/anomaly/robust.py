@@ -12,8 +12,8 @@ from lib.anomaly.fitting import FLOOR, as_training_rows
 from lib.anomaly.gaussian import Gaussian
 from lib.anomaly.moments import evenly_spaced, moments
 from lib.anomaly.reweighting import fit_central, reweight
-from lib.blocks import row_blocks, shifted, squared_norms
 from lib.checks import Floats, Indices, Numbers, Seed, as_generator, as_positive
+from lib.fast.blocks import row_blocks, shifted, squared_norms
 from lib.progress import counted
 
 # For each column. With fewer, leaving a row out moves the fit too much for the F law to hold.

@@ -24,9 +24,9 @@ from lib.checks import (
     as_generator,
     as_positive,
 )
+from lib.fast.threads import one_blas_thread
 from lib.kmeans import assign, inertia, kmeans, seed_plus_plus, update
 from lib.kmeans.racing import race
-from lib.threads import one_blas_thread
 
 FEWEST_SAMPLED, GROWTH = 500, 8
 # Up to this many groups, rough centroids start EM as well as the whole k-means search does.

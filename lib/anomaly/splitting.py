@@ -11,9 +11,9 @@ from scipy import special
 
 from lib.anomaly.components import Weighted, normalize
 from lib.anomaly.em import FLOOR, maximize
-from lib.blocks import row_blocks, squared_norms
 from lib.checks import Floats, Indices
 from lib.distances import squared_distances
+from lib.fast.blocks import row_blocks, squared_norms
 
 # In each lap, so many of the best splits take so many EM steps.
 LAPS = ((None, 3), (3, 7))

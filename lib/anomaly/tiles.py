@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from scipy.spatial import cKDTree
 
-from lib.blocks import squared_norms
 from lib.checks import Floats, Indices
+from lib.fast.blocks import squared_norms
+from lib.fast.threads import in_parallel
 from lib.progress import counted
-from lib.threads import in_parallel
 
 TILE, LEAF = 128, 32
 TILES_AT_ONCE = 64  # between reports of progress

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib.blocks import (
+from lib.checks import Floats, Indices, Numbers, as_points, as_unread_points
+from lib.distances import squared_distances
+from lib.fast.blocks import (
     NARROW,
     fast_order,
     for_blocks,
@@ -17,9 +19,8 @@ from lib.blocks import (
     sum_of_blocks,
     take_rows,
 )
-from lib.checks import Floats, Indices, Numbers, as_points, as_unread_points
-from lib.distances import TINY_JOB, middle, squared_distances, subtracted_distances
-from lib.threads import in_parallel
+from lib.fast.distances import TINY_JOB, middle, subtracted_distances
+from lib.fast.threads import in_parallel
 
 # Between these lengths, squares and their sums fit a float32.
 SHORTEST, LONGEST = 1e-12, 1e15

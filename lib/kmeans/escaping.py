@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lib.blocks import squared_norms
 from lib.checks import Floats, Indices, Numbers, Seed, as_count, as_generator
-from lib.distances import distances_to_own, for_distances
+from lib.fast.blocks import squared_norms
+from lib.fast.distances import distances_to_own, for_distances
 from lib.kmeans.cloud import Cloud, Data, as_cloud
 from lib.kmeans.iteration import UNTIL_DONE, Clustering, advance, lloyd
 from lib.kmeans.seeding import ascending, draw_by_weight

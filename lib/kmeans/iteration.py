@@ -16,13 +16,13 @@ from lib.checks import (
     as_matrix,
     as_points,
 )
+from lib.fast.threads import one_blas_thread
 from lib.kmeans.cloud import Cloud, Data, as_cloud
 from lib.kmeans.partition import Partition
 from lib.kmeans.skipping import Skipping
 from lib.kmeans.steps import assign
 from lib.kmeans.tabulated import Tabulated
 from lib.progress import counted
-from lib.threads import one_blas_thread
 
 # For runs that must converge. Real data takes hundreds of updates at most.
 UNTIL_DONE = 20_000

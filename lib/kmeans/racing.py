@@ -7,9 +7,9 @@ rounded to a grid. Products of such small whole numbers are exact in float32, an
 
 import numpy as np
 
-from lib.blocks import squared_norms
 from lib.checks import Floats, Numbers
-from lib.distances import middle
+from lib.fast.blocks import squared_norms
+from lib.fast.distances import middle
 
 SAMPLE_ROWS, ROWS_A_CLUSTER = 1000, 100
 FEWEST_RUNNERS, MOST_RUNNERS = 16, 64

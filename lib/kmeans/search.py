@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lib.checks import Seed, as_count, as_generator
+from lib.fast.threads import one_blas_thread
 from lib.kmeans.cloud import as_cloud
 from lib.kmeans.escaping import SETTLING_UPDATES, breaths, move_points
 from lib.kmeans.iteration import UNTIL_DONE, Clustering, advance, lloyd
 from lib.kmeans.racing import race
 from lib.kmeans.seeding import Seeding, seed_plus_plus
 from lib.progress import counted
-from lib.threads import one_blas_thread
 
 # Beyond this, a random start has no real chance of getting every cluster right.
 FEW_CLUSTERS = 16

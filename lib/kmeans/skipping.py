@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from lib.blocks import row_blocks, shares, sum_of_blocks, take_rows
 from lib.checks import Floats, Indices
-from lib.distances import distance_blocks
+from lib.fast.blocks import row_blocks, shares, sum_of_blocks, take_rows
+from lib.fast.distances import distance_blocks
+from lib.fast.threads import in_parallel
 from lib.kmeans.cloud import Cloud, Rows, within
 from lib.kmeans.partition import ROUNDING, Partition
 from lib.kmeans.sums import sums_by_label, transfers
-from lib.threads import in_parallel
 
 # With this few clusters, nearly every centroid is a neighbour of every other.
 ALL_NEIGHBOURS = 24

@@ -12,7 +12,8 @@ from lib.checks import (
     as_matrix,
     as_points,
 )
-from lib.distances import distances_to_own, squared_distances
+from lib.distances import squared_distances
+from lib.fast.distances import distances_to_own
 from lib.kmeans.cloud import Cloud
 from lib.kmeans.sums import ClusterSums
 

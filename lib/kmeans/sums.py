@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from lib.blocks import NARROW, sum_of_blocks, take_rows
 from lib.checks import Floats, Indices, Numbers
-from lib.distances import offsets_from_own
+from lib.fast.blocks import NARROW, sum_of_blocks, take_rows
+from lib.fast.distances import offsets_from_own
 
 # Up to so many multiplications, a product with a matrix of mostly zeros is the quickest way to add.
 SMALL_PRODUCT = 2**20

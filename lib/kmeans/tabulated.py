@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from lib.blocks import take_rows
 from lib.checks import Floats, Indices, Numbers
+from lib.fast.blocks import take_rows
 from lib.kmeans.cloud import LONGEST, SMALL_DATA, Cloud
 from lib.kmeans.partition import ROUNDING, Partition
 from lib.kmeans.sums import sums_by_label

@@ -4,11 +4,11 @@ from functools import partial
 
 import numpy as np
 
-from lib.blocks import row_blocks
 from lib.checks import Floats, Indices
-from lib.distances import Ruler
+from lib.fast.blocks import row_blocks
+from lib.fast.distances import Ruler
+from lib.fast.threads import in_parallel, one_blas_thread
 from lib.progress import counted
-from lib.threads import in_parallel, one_blas_thread
 
 # Nearly square blocks of distances make the best use of the matrix product.
 TILE = 256

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from lib.blocks import squared_norms
 from lib.checks import Floats, Indices
+from lib.fast.blocks import squared_norms
 
 # A column with less than this share of its length outside the others' span depends on them.
 DEPENDENT = 1e-11

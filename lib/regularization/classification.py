@@ -7,7 +7,7 @@ from itertools import islice
 from numpy.typing import ArrayLike
 
 from lib.checks import ConvergenceWarning, as_count
-from lib.products import on_own_threads
+from lib.fast.gram import on_own_threads
 from lib.progress import counted
 from lib.regularization.inputs import as_labelled, as_lam
 from lib.regularization.models import LogisticModel

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lib.checks import Floats, Numbers, as_points
+from lib.fast.gram import on_own_threads
 from lib.preprocessing.scaling import centred
-from lib.products import on_own_threads
 from lib.progress import counted
 from lib.regularization.active_set import ActiveSet
 from lib.regularization.inputs import as_examples, as_lam, as_lams, as_unread_examples

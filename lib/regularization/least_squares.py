@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lib.checks import Floats, Numbers
+from lib.fast.gram import on_own_threads, sum_about
 from lib.preprocessing.scaling import centred
-from lib.products import on_own_threads, sum_about
 from lib.regularization.inputs import as_lam, as_unread_examples
 from lib.regularization.models import LinearModel
 from lib.regularization.moments import (

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lib.blocks import row_blocks, squared_norms
 from lib.checks import Floats, Numbers
+from lib.fast.blocks import row_blocks, squared_norms
+from lib.fast.gram import on_own_threads, sum_about
 from lib.preprocessing.scaling import centred
-from lib.products import on_own_threads, sum_about
 from lib.regularization.inputs import as_lams, as_unread_examples
 from lib.regularization.least_squares import Solution, by_normal_equation, by_svd
 from lib.regularization.models import LinearModel

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import DTypeLike
 from scipy.linalg import lapack
 
-from lib.blocks import shifted
 from lib.checks import Floats, Numbers, require_sound
-from lib.products import centred_products, rough_centre
+from lib.fast.blocks import shifted
+from lib.fast.gram import centred_products, rough_centre
 
 # Solving with XᵀX loses log₁₀(condition) of a float's 16 digits.
 WELL_CONDITIONED = 1e5

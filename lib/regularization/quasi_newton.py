@@ -9,9 +9,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from lib.blocks import sum_of_blocks, take_rows
 from lib.checks import Floats, Numbers
-from lib.products import WIDEST, effort, rough_centre, sum_about
+from lib.fast.blocks import sum_of_blocks, take_rows
+from lib.fast.gram import WIDEST, effort, rough_centre, sum_about
 from lib.progress import counted
 from lib.regularization.costs import log_loss, log_loss_curvature, log_loss_slope
 from lib.regularization.models import LogisticModel

@@ -10,8 +10,8 @@ import numpy as np
 from scipy.linalg import lapack, lu, qr, solve_triangular
 
 from lib.checks import Floats, Numbers
+from lib.fast.threads import one_blas_thread
 from lib.preprocessing.scaling import centred
-from lib.threads import one_blas_thread
 
 EPSILON = float(np.finfo(np.float64).eps)
 SIMILAR_SIZES = 1e3

@@ -19,6 +19,7 @@ from lib.checks import (
     as_matrix,
     as_positive,
 )
+from lib.fast.threads import one_blas_thread
 from lib.kmeans import kmeans, lloyd
 from lib.kmeans.steps import too_few_distinct
 from lib.spectral.eigen import RESOLUTION, Accuracy, Spectrum, TieWarning, are_tied
@@ -28,7 +29,6 @@ from lib.spectral.joining import clump_centres, join_nearest
 from lib.spectral.neighbours import distinct_rows
 from lib.spectral.rounded import NeedsFloat64Error, require_float64, rounded_gaussian_graph
 from lib.spectral.weights import as_graph, in_order_of_appearance
-from lib.threads import one_blas_thread
 
 # An eigenvalue's error is about the square of its residual, or less than its last fall.
 ENOUGH = Accuracy(residual=1e-3, fall=1e-5, last_fall=1e-5)

@@ -7,8 +7,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib.blocks import row_blocks
 from lib.checks import Floats, Indices, Numbers, as_labels
+from lib.fast.blocks import row_blocks
 from lib.spectral.weights import Graph, as_graph, dense
 
 Objective = Literal["cut", "ratio", "normalized"]

@@ -11,15 +11,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg, sparse
 
-from lib.blocks import squared_norms
 from lib.checks import Floats, Indices, Numbers
+from lib.fast.blocks import squared_norms
+from lib.fast.threads import one_blas_thread
 from lib.progress import counted
 from lib.spectral.overlooked import overlooked
 from lib.spectral.preconditioners import SHIFT, by_factors, plan, unchanged
 from lib.spectral.products import blend, images, inner
 from lib.spectral.rounded import ROUNDING, require_float64
 from lib.spectral.weights import MOSTLY_EMPTY, Graph, dense, require_room
-from lib.threads import one_blas_thread
 
 SOLVE_DIRECTLY = 256
 SPARE_VECTORS = 1

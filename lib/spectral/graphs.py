@@ -8,9 +8,9 @@ from scipy import sparse
 
 from lib.checks import Floats, Indices, as_count, as_matrix, as_positive
 from lib.distances import squared_distances
+from lib.fast.threads import in_parallel
 from lib.spectral.neighbours import Neighbours, nearest_neighbours
 from lib.spectral.weights import as_graph, island_numbers, require_room
-from lib.threads import in_parallel
 
 NEIGHBOURS = 10
 # No edge to a neighbour is lighter than this, so that a remote point keeps hold of the rest.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lib.checks import Floats, Indices
-from lib.distances import distances_to_own
+from lib.fast.distances import distances_to_own
 from lib.kmeans import assign, update
 from lib.spectral.neighbours import nearest_neighbours
 

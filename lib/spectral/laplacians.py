@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from lib.blocks import row_blocks
 from lib.checks import Floats, Indices
+from lib.fast.blocks import row_blocks
+from lib.fast.threads import in_parallel
 from lib.spectral.products import images
 from lib.spectral.weights import Graph, as_graph
-from lib.threads import in_parallel
 
 
 def degrees(W: Any) -> Floats:

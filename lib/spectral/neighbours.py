@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import cKDTree
 
-from lib.blocks import row_blocks, squared_norms, take_rows
 from lib.checks import Floats, Indices, Numbers
-from lib.distances import middle
-from lib.threads import in_parallel
+from lib.fast.blocks import row_blocks, squared_norms, take_rows
+from lib.fast.distances import middle
+from lib.fast.threads import in_parallel
 
 SCORES_AT_ONCE, MOST_LAYERS = 2**20, 16
 

@@ -6,10 +6,10 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import DTypeLike
 
-from lib.blocks import shares
 from lib.checks import Floats, Numbers
+from lib.fast.blocks import shares
+from lib.fast.threads import in_parallel
 from lib.spectral.weights import Graph
-from lib.threads import in_parallel
 
 # A dense product does about this many multiplications in the time of a pass over one entry.
 MULTIPLICATIONS = 16

@@ -6,11 +6,11 @@ is done again in float64.
 
 import numpy as np
 
-from lib.blocks import row_blocks, squared_norms
 from lib.checks import Floats, Numbers
-from lib.distances import middle
+from lib.fast.blocks import row_blocks, squared_norms
+from lib.fast.distances import middle
+from lib.fast.threads import in_parallel
 from lib.spectral.weights import MOST_DENSE_ROWS, MOSTLY_EMPTY, Graph
-from lib.threads import in_parallel
 
 FEWEST_ROWS = 1000
 # Sums in float32 move each eigenvalue by less than this.

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from lib.blocks import row_blocks
 from lib.checks import Floats, Indices, as_matrix
+from lib.fast.blocks import row_blocks
 
 Graph: TypeAlias = Floats | sparse.csr_array
 

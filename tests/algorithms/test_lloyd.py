@@ -32,7 +32,7 @@ def every_kind_of_partition(request):
         if request.param != "by size":
             patch.setattr("lib.kmeans.tabulated.MOST_WORK", 0)
             patch.setattr("lib.kmeans.cloud.SMALL_DATA", 0)
-            patch.setattr("lib.blocks.SHARED_ENTRIES", 2**14)
+            patch.setattr("lib.fast.blocks.SHARED_ENTRIES", 2**14)
         yield
 
 

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from lib import anomaly, kmeans, metrics
 from lib import regularization as reg
-from lib.threads import in_parallel, one_blas_thread
+from lib.fast.threads import in_parallel, one_blas_thread
 
 
 def blas_threads():

@@ -97,7 +97,7 @@ from lib import kmeans, metrics
 def assign(X, centroids):
     "Like kmeans.assign(X, centroids) and sklearn's."
     import scipy.cluster.hierarchy
-    metrics.silhouette(X, np.arange(len(X)) % 2)  # which uses lib.distances
+    metrics.silhouette(X, np.arange(len(X)) % 2)  # which uses lib.fast.distances
     return np.linalg.norm(X[:, None] - centroids, axis=2).argmin(1)"""
     assert checker(source).verdict("assign").right
 

@@ -8,9 +8,9 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numpy.typing import DTypeLike
 
-from lib.blocks import shares, shifted, squared_norms, sum_of_blocks
 from lib.checks import Floats, Numbers, require_sound
-from lib.threads import one_blas_thread
+from lib.fast.blocks import shares, shifted, squared_norms, sum_of_blocks
+from lib.fast.threads import one_blas_thread
 
 SAMPLE_ROWS = 128
 # Blocks are sized as if no wider than this: a matrix product needs many rows to reach full speed.

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from lib.checks import Floats, Indices, Numbers
-from lib.threads import MOST_THREADS, in_parallel
+from lib.fast.threads import MOST_THREADS, in_parallel
 
 BLOCK_ENTRIES, SHARED_ENTRIES = 2**17, 2**20
 FEWEST_ROWS, MOST_ROWS = 16, 2**15
