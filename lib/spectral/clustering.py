@@ -21,7 +21,6 @@ from lib.checks import (
 )
 from lib.fast.threads import one_blas_thread
 from lib.kmeans import kmeans, lloyd
-from lib.kmeans.steps import too_few_distinct
 from lib.spectral.eigen import RESOLUTION, Accuracy, Spectrum, TieWarning, are_tied
 from lib.spectral.embedding import NormalizedGraph
 from lib.spectral.graphs import LIGHTEST, NEIGHBOURS, gaussian_graph, scaled_graph
@@ -62,7 +61,7 @@ def spectral_clustering(
     k, seed = as_cluster_count(k, len(X)), as_generator(seed)
     first, copy_of = distinct_rows(X)
     if len(first) < k:
-        raise too_few_distinct(X, k)
+        raise ValueError(f"k is {k}, but X has only {len(first)} distinct rows. Lower k.")
     with one_blas_thread():
         if sigma is None:
             fit = _by_neighbours(X[first], np.bincount(copy_of), k, seed)
