@@ -26,7 +26,7 @@ from lib.checks import (
 )
 from lib.fast.threads import one_blas_thread
 from lib.kmeans import assign, inertia, kmeans, seed_plus_plus, update
-from lib.kmeans.racing import race
+
 
 FEWEST_SAMPLED, GROWTH = 500, 8
 # Up to this many groups, rough centroids start EM as well as the whole k-means search does.
@@ -102,7 +102,7 @@ def _start(X: Numbers, k: int, rng: np.random.Generator) -> Start:
 
 def _round_groups(Z: Floats, k: int, rng: np.random.Generator) -> Indices:
     if k <= FEW_GROUPS:
-        both = _rough_centroids(Z, k, rng), race(Z, k, rng)
+        both = _rough_centroids(Z, k, rng), kmeans(Z, k, rng).centroids
         labels = assign(Z, min(both, key=lambda c: round(inertia(Z, c, assign(Z, c)), 6)))
         if np.bincount(labels, minlength=k).all():
             return labels
