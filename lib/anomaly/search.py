@@ -27,7 +27,6 @@ from lib.checks import (
 from lib.fast.threads import one_blas_thread
 from lib.kmeans import assign, inertia, kmeans, seed_plus_plus, update
 
-
 FEWEST_SAMPLED, GROWTH = 500, 8
 # Up to this many groups, rough centroids start EM as well as the whole k-means search does.
 FEW_GROUPS, ROUGH_UPDATES = 4, 2

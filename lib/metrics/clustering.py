@@ -4,7 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lib.checks import Floats, Indices, as_labels, as_matrix
-from lib.metrics.pairs import mean_distances
+from lib.distances import squared_distances
+
+# The number of subtractions above which it pays to measure each pair of rows only once.
+LARGE_JOB = 2**21
 
 
 def contingency(classes: ArrayLike, labels: ArrayLike) -> Indices:
@@ -30,7 +33,7 @@ def silhouette_values(X: ArrayLike, labels: ArrayLike) -> Floats:
     """s = (b − a) / max(a, b) for each row, and 0 for a row that is alone in its cluster.
 
     a is the row's mean distance to the rest of its cluster, and b its mean distance
-    to the nearest other cluster. The time grows as n², the memory as n.
+    to the nearest other cluster. The time grows as n².
     """
     X = as_matrix(X)
     codes = _codes(labels, "labels", len(X))
@@ -39,10 +42,24 @@ def silhouette_values(X: ArrayLike, labels: ArrayLike) -> Floats:
         raise ValueError(
             "labels names one cluster, and the silhouette compares at least two."
         )
-    within, between = mean_distances(X, codes, sizes)
+    if len(X) * X.size > LARGE_JOB:
+        from lib.fast.silhouette import tiled_mean_distances
+
+        within, between = tiled_mean_distances(X, codes, sizes)
+    else:
+        within, between = mean_distances(X, codes, sizes)
     larger = np.maximum(within, between)
     defined = (sizes[codes] > 1) & (larger > 0)
     return np.divide(between - within, larger, out=np.zeros(len(X)), where=defined)
+
+
+def mean_distances(X: Floats, codes: Indices, sizes: Indices) -> tuple[Floats, Floats]:
+    """Each row's mean distance to the rest of its own cluster, and to the nearest other one."""
+    is_member = codes[:, None] == np.arange(len(sizes))
+    totals = np.sqrt(squared_distances(X, X)) @ is_member
+    within = totals[is_member] / np.maximum(sizes[codes] - 1, 1)
+    between = np.where(is_member, np.inf, totals / sizes).min(axis=1)
+    return within, between
 
 
 def silhouette(X: ArrayLike, labels: ArrayLike) -> float:

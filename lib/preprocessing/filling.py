@@ -1,11 +1,11 @@
 """Fill in missing values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib.checks import Floats, as_matrix, is_missing
+from lib.checks import Floats, Names, as_matrix, by_name, column_names, is_missing
 
 
 @dataclass(frozen=True, eq=False)
@@ -13,22 +13,23 @@ class Filler:
     """Each column's median, as learned from the training rows."""
 
     medians: Floats
+    names: Names = field(default=None, kw_only=True)
 
     def transform(self, X: ArrayLike) -> Floats:
         """A copy of X with its column's median in each gap."""
-        X = as_matrix_with_gaps(X, columns=len(self.medians))
+        X = as_matrix_with_gaps(by_name(X, self.names), columns=len(self.medians))
         return np.where(np.isnan(X), self.medians, X)
 
 
 def fit_filler(X: ArrayLike) -> Filler:
     """Learn the median of the values that each column does have."""
-    X = as_matrix_with_gaps(X)
+    names, X = column_names(X), as_matrix_with_gaps(X)
     if len(empty := np.flatnonzero(np.isnan(X).all(axis=0))):
         raise ValueError(
             f"X has no value at all in column {empty[0]}, so there is nothing to fill it with. "
             "Drop that column."
         )
-    return Filler(np.nanmedian(X, axis=0))
+    return Filler(np.nanmedian(X, axis=0), names=names)
 
 
 def as_matrix_with_gaps(X: ArrayLike, columns: int | None = None) -> Floats:

@@ -1,4 +1,8 @@
-"""Mean distances between rows and clusters, measuring each pair of rows once."""
+"""The silhouette's mean distances, by tiling the upper triangle of the distance matrix.
+
+Each pair of rows is measured once, and the memory grows as n. The silhouette is from
+Rousseeuw (1987), and the tiling from Lam, Rothberg and Wolf (1991).
+"""
 
 from functools import partial
 
@@ -17,7 +21,9 @@ TILES_AT_ONCE = 16
 
 
 @one_blas_thread()
-def mean_distances(X: Floats, codes: Indices, sizes: Indices) -> tuple[Floats, Floats]:
+def tiled_mean_distances(
+    X: Floats, codes: Indices, sizes: Indices
+) -> tuple[Floats, Floats]:
     """Each row's mean distance to the rest of its own cluster, and to the nearest other one."""
     order, ends = np.argsort(codes, kind="stable"), np.cumsum(sizes)
     X, codes, n = X[order], codes[order], len(X)
