@@ -9,8 +9,10 @@ from lib.datasets.clusters import (
 )
 from lib.datasets.shipped import (
     ames,
+    arrays,
     breast_cancer,
     coffee,
+    columns,
     digits,
     iris,
     karate,
@@ -21,9 +23,11 @@ from lib.datasets.shipped import (
 
 __all__ = [
     "ames",
+    "arrays",
     "blobs",
     "breast_cancer",
     "coffee",
+    "columns",
     "digits",
     "grid_of_blobs",
     "hard_for_kmeans",

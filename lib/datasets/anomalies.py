@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lib.checks import Floats, Indices, Seed, as_generator
-from lib.datasets.shipped import shuttle
+from lib.datasets.shipped import arrays
 
 MOTOR_MEAN, MOTOR_COV = (50, 70), ((64, 43.2), (43.2, 36))
 
@@ -53,9 +53,8 @@ class Labelled:
 
 def shuttle_split(seed: Seed = 0) -> tuple[Floats, Labelled, Labelled]:
     """5,478 normal training rows; then validation and test sets of 3,000 normal rows and 60 faults."""
-    table, rng = shuttle(), as_generator(seed)
-    readings = table.drop(columns="state").to_numpy(float)
-    is_normal = (table.state == "Rad.Flow").to_numpy()
+    readings, state, _ = arrays("shuttle")
+    is_normal, rng = state == "Rad.Flow", as_generator(seed)
     normal, faults = (rng.permutation(readings[rows]) for rows in (is_normal, ~is_normal))
     train, first, second = np.split(normal, [-6000, -3000])
     is_anomaly = np.arange(3060) >= 3000
