@@ -14,21 +14,31 @@ from course.errors import CourseError
 from lib.checks import Floats, Indices
 from lib.labs import SelfCheck
 from lib.labs.calling import SECONDS, Attempt, OutOfTime, call, time_limit
+from lib.labs.credit import count_parts
 from lib.labs.judging import judge
 from lib.labs.questions import KnownMistake, Outcome, Question, revive
 
 Function = Callable[..., Any]
-Inputs = Callable[[np.random.Generator], Iterable[Sequence[Any]]]
+Inputs = Callable[[np.random.Generator], Iterable["Sequence[Any] | Edge"]]
 
 GRADED_ROUNDS = 3
 RESERVED = {"student", "status", "total", "max_total", "late", "reason", "file", "format"}
+
+
+class Edge:
+    """An input that tests an edge case. `where` completes "on this input, where …"."""
+
+    def __init__(self, where: str, *arguments: Any) -> None:
+        self.where, self.arguments = where, arguments
 
 
 class Mistake:
     """A mistake to recognize. `see` is "part/page: Heading".
 
     Each of `ways` is a wrong function, or a dict of text replacements that turns the solution
-    into one. `when(result, *arguments)` recognizes a mistake by a property instead.
+    into one. `when(result, *arguments)` recognizes a mistake by a property instead, and
+    `across(calls)` by a property of all the (arguments, result) pairs. `credit` is the share of
+    the marks that the mistake earns.
     """
 
     def __init__(
@@ -39,15 +49,26 @@ class Mistake:
         *ways: Function | Mapping[str, str],
         view: Function | None = None,
         when: Function | None = None,
+        across: Function | None = None,
+        credit: float | None = None,
     ) -> None:
         self.page, _, self.section = see.partition(": ")
-        if not self.section or not (ways or when):
+        if not self.section or not (ways or when or across):
             raise CourseError(
                 f"The mistake {name!r} needs a section, as 'part/page: Heading', "
-                "and either a way of making it or a `when`."
+                "and either a way of making it, a `when` or an `across`."
             )
-        self.name, self.hint, self.ways = name, hint, ways
-        self.view, self.when = _source(view), _source(when)
+        if credit is not None and not 0 <= credit < 1:
+            raise CourseError(
+                f"The credit of {name!r} is {credit}. It is a share of the marks, "
+                "so it must be at least 0 and less than 1."
+            )
+        if across and credit is None:
+            raise CourseError(
+                f"The mistake {name!r} needs a credit, since no one input shows it."
+            )
+        self.name, self.hint, self.ways, self.credit = name, hint, ways, credit
+        self.view, self.when, self.across = map(_source, (view, when, across))
 
 
 @dataclass(frozen=True)
@@ -80,6 +101,7 @@ class Lab:
         inputs: Inputs,
         *mistakes: Mistake,
         marks: float,
+        parts: Sequence[str] = (),
         in_book: bool = False,
         banned: Sequence[str] | None = None,
         view: Function | None = None,
@@ -106,9 +128,12 @@ class Lab:
 
         def run_everything(secret: Sequence[int], rounds: int) -> Question:
             rng = np.random.default_rng([*secret, zlib.crc32(name.encode())])
-            cases = [
-                list(map(_argument, one)) for _ in range(rounds) for one in inputs(rng)
+            drawn = [
+                one if isinstance(one, Edge) else Edge("", *one)
+                for _ in range(rounds)
+                for one in inputs(rng)
             ]
+            cases = [list(map(_argument, one.arguments)) for one in drawn]
             right = [call(solution, case) for case in cases]
             question = Question(
                 name,
@@ -122,12 +147,20 @@ class Lab:
                 stand_in_source,
                 random,
                 tolerance,
+                list(parts),
+                [one.where for one in drawn],
             )
             _require_right(question, right, "its solution")
             return question
 
         self._recorders[name] = record
         self.practice[name] = question = record([0], 1)
+        if parts and len(parts) != count_parts(question):
+            raise CourseError(
+                f"{name} names {len(parts)} parts, but its result has {count_parts(question)}."
+            )
+        if all(question.edges):
+            raise CourseError(f"{name} needs some ordinary inputs, besides its edge cases.")
         _require_distinct_mistakes(question)
         if stand_in:
             outcomes = [call(revive(stand_in_source), case) for case in question.inputs]
@@ -218,6 +251,8 @@ def _recorded(
         variants,
         mistake.view,
         mistake.when,
+        mistake.across,
+        mistake.credit,
     )
 
 

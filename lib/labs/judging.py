@@ -1,15 +1,17 @@
-"""Decide whether an attempt is right, and if not, which mistake it looks like."""
+"""Decide whether an attempt is right, and if not, which mistake it looks like and what it earns."""
 
 import re
 import textwrap
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from lib.labs.calling import Attempt
-from lib.labs.questions import KnownMistake, Outcome, Question, revive
+from lib.labs.comparing import agree, passes, shaped_like, shows, shows_across
+from lib.labs.credit import Credit, is_trivial, measure, rounded
+from lib.labs.questions import KnownMistake, Outcome, Question
 
 RIGHT, BLANK, BANNED, MISTAKE, WRONG = (
     "right",
@@ -17,6 +19,10 @@ RIGHT, BLANK, BANNED, MISTAKE, WRONG = (
     "banned",
     "mistake",
     "wrong",
+)
+UNSEEN = (
+    "This does worse on fresh inputs than on the practice inputs of the same kinds. "
+    "Does it rely on particular sizes or values, or take too long?"
 )
 
 
@@ -30,11 +36,21 @@ class Verdict:
     page: str = ""
     section: str = ""
     failing_input: int | None = None
+    share: float = 0.0
+    """The share of the question's marks that is earned. It is 1 only for a right answer."""
+
+    def __post_init__(self) -> None:
+        if self.right:  # a verdict that was stored in format 1 has no share
+            object.__setattr__(self, "share", 1.0)
 
     @property
     def right(self) -> bool:
-        """Whether the answer earns its marks."""
+        """Whether the answer earns all its marks."""
         return self.status == RIGHT
+
+    def marks(self, possible: float) -> float:
+        """The marks earned, of the question's `possible` marks."""
+        return round(self.share * possible, 6)
 
 
 def section_link(page: str, section: str, site: str = "") -> str:
@@ -59,47 +75,96 @@ def judge(question: Question, attempt: Attempt) -> Verdict:
         return Verdict(WRONG, f"Not right yet: {question.name} {attempt.trouble}.")
     if attempt.blank:
         return Verdict(BLANK, "Not attempted.")
-    outcomes = attempt.outcomes
-    failing = [i for i, outcome in enumerate(outcomes) if not _passes(question, i, outcome)]
-    if not failing:
-        return Verdict(RIGHT, "Right.")
-    if mistake := _diagnose(question, outcomes, failing):
-        message = f"This looks like a known mistake: {mistake.name}.\n{mistake.hint}"
+    verdict, credit = _assess(question, attempt.outcomes)
+    return _with_credit(question, verdict, credit)
+
+
+def confirm(practice: Verdict, graded: Question, attempt: Attempt) -> Verdict:
+    """The final verdict, from that on the practice inputs and an attempt at the graded ones.
+
+    Full marks need both to be right. Partial marks stay as `check` showed them, unless the graded
+    inputs earn less than half as much. No text of the attempt's making is quoted, since it could
+    hold a graded input.
+    """
+    if not practice.share:
+        return practice
+    if attempt.banned_call:
         return Verdict(
-            MISTAKE, message, mistake.name, mistake.page, mistake.section, failing[0]
+            BANNED, "On the graded inputs this makes a banned call, so it earns no marks."
         )
-    smallest = min(failing, key=lambda i: sum(map(np.size, question.inputs[i])))
-    return Verdict(
-        WRONG, _example(question, smallest, outcomes[smallest]), failing_input=smallest
+    if attempt.trouble or attempt.blank:
+        return Verdict(WRONG, UNSEEN)
+    fresh, credit = _assess(graded, attempt.outcomes)
+    if fresh.right or (not practice.right and credit.share >= practice.share / 2):
+        return practice
+    if fresh.status == MISTAKE:
+        return _with_credit(graded, replace(fresh, failing_input=None), credit)
+    return _with_credit(graded, Verdict(WRONG, UNSEEN), credit)
+
+
+def _assess(question: Question, outcomes: list[Outcome]) -> tuple[Verdict, Credit]:
+    failing = [i for i, outcome in enumerate(outcomes) if not passes(question, i, outcome)]
+    found = _diagnose(question, outcomes, failing)
+    if not failing and not found:
+        return Verdict(RIGHT, "Right."), Credit(1.0)
+    if not found:
+        smallest = min(failing, key=lambda i: sum(map(np.size, question.inputs[i])))
+        message = _example(question, smallest, outcomes[smallest])
+        return Verdict(WRONG, message, failing_input=smallest), measure(question, outcomes)
+    mistake = found[0][0]
+    verdict = Verdict(
+        MISTAKE,
+        f"This looks like a known mistake: {mistake.name}.\n{mistake.hint}",
+        mistake.name,
+        mistake.page,
+        mistake.section,
+        failing[0] if failing else None,
     )
+    return verdict, _credit_for_mistakes(question, outcomes, found)
 
 
-def _passes(question: Question, i: int, outcome: Outcome) -> bool:
-    expected = question.expected[i]
-    if outcome.error or outcome.changed or _shaped_like(expected, outcome.value) is None:
-        return False
-    if question.random:
-        return not any(_shows(question, one, i, outcome) for one in question.mistakes)
-    return _agree(expected, outcome.value, question.view, question.tolerance)
+def _credit_for_mistakes(
+    question: Question, outcomes: list[Outcome], found: list[tuple[KnownMistake, float]]
+) -> Credit:
+    """The least credit that any of them carries. Without one, what is right is measured."""
+    shares = [one.credit * explained for one, explained in found if one.credit is not None]
+    if not shares:
+        return measure(question, outcomes)
+    if is_trivial(question, outcomes):
+        return Credit(0.0)
+    if len(found) > 1 or found[0][1] < 1:
+        return Credit(min(shares), " It also has another fault.")
+    return Credit(shares[0], " The rest is lost for this mistake.")
+
+
+def _with_credit(question: Question, verdict: Verdict, credit: Credit) -> Verdict:
+    marks = rounded(credit.share, question.marks)
+    if verdict.right or not marks:
+        return verdict
+    earned = f"As it stands, this earns {marks:g} of {question.marks:g}."
+    message = f"{verdict.message}\n{earned}{credit.reason}"
+    return replace(verdict, message=message, share=marks / question.marks)
 
 
 def _diagnose(
     question: Question, outcomes: list[Outcome], failing: list[int]
-) -> KnownMistake | None:
-    """The mistake that explains most failures, and at least half. The first listed wins a tie.
+) -> list[tuple[KnownMistake, float]]:
+    """The mistakes that are made, each with the share of the failures that it explains.
 
-    It need not explain them all, because an answer may have a second fault on an edge case.
+    First comes the one that explains most, and at least half. The first listed wins a tie. It need
+    not explain them all, because an answer may have a second fault on an edge case.
     """
-    best, most = None, (len(failing) - 1) // 2
+    found, most = [], max(len(failing) - 1, 0) // 2
     for mistake in question.mistakes:
-        shown = sum(_shows(question, mistake, i, outcomes[i]) for i in failing)
-        if question.random and shown:
-            return mistake
-        for variant in mistake.variants:
+        shown = sum(shows(question, mistake, i, outcomes[i]) for i in failing)
+        for variant in mistake.variants if failing else []:
             shown = max(shown, _explained(question, mistake, variant, outcomes, failing))
-        if shown > most:
-            best, most = mistake, shown
-    return best
+        if question.random and shown:
+            found.append((mistake, 1.0))
+        elif shown > most:
+            found, most = [(mistake, shown / len(failing))], shown
+    across = [one for one in question.mistakes if shows_across(question, one, outcomes)]
+    return found + [(mistake, 1.0) for mistake in across]
 
 
 def _explained(
@@ -110,7 +175,7 @@ def _explained(
     failing: list[int],
 ) -> int:
     """How many of the failures are just what this way of making the mistake would give."""
-    its_failures = [i for i, one in enumerate(variant) if not _passes(question, i, one)]
+    its_failures = [i for i, one in enumerate(variant) if not passes(question, i, one)]
     if not set(its_failures) <= set(failing):
         return 0
     count = 0
@@ -124,66 +189,15 @@ def _explained(
             count += bool(seen.changed)
         else:
             view = mistake.view or question.view
-            count += _agree(known.value, seen.value, view, question.tolerance)
+            count += agree(known.value, seen.value, view, question.tolerance)
     return count
-
-
-def _shows(question: Question, mistake: KnownMistake, i: int, outcome: Outcome) -> bool:
-    result = _shaped_like(question.expected[i], outcome.value)
-    if not mistake.when or result is None:
-        return False
-    try:
-        with np.errstate(all="ignore"):
-            return bool(revive(mistake.when)(result, *question.inputs[i]))
-    except (ValueError, IndexError, ArithmeticError):
-        return question.random  # a result that cannot even be tested is not a right one
-
-
-def _shaped_like(model: Any, value: Any) -> Any:
-    """`value` as arrays of floats with the same shapes as `model`, or None if it has others."""
-    if isinstance(model, list):
-        is_sequence = isinstance(value, list) or (
-            isinstance(value, np.ndarray) and value.ndim
-        )
-        if not is_sequence or len(value) != len(model):
-            return None
-        parts = list(map(_shaped_like, model, value))
-        return None if any(part is None for part in parts) else parts
-    if value is None or isinstance(value, str):
-        return None
-    try:
-        array = np.asarray(value, dtype=float)
-    except (TypeError, ValueError, OverflowError):
-        return None
-    if np.ndim(model) == 0 and array.size == 1:
-        return array.reshape(())
-    return array if array.shape == np.shape(model) else None
-
-
-def _agree(model: Any, value: Any, view: str, tolerance: float) -> bool:
-    model, value = _shaped_like(model, model), _shaped_like(model, value)
-    if model is None or value is None:
-        return False
-    with np.errstate(all="ignore"):
-        if view:
-            try:
-                model, value = revive(view)(model), revive(view)(value)
-            except (ValueError, IndexError, ArithmeticError):
-                return False
-        return _close(model, value, tolerance)
-
-
-def _close(model: Any, value: Any, tolerance: float) -> bool:
-    if isinstance(model, list | tuple):
-        return all(_close(*pair, tolerance) for pair in zip(model, value, strict=True))
-    return np.shape(model) == np.shape(value) and np.allclose(
-        value, model, tolerance, tolerance / 10, equal_nan=True
-    )
 
 
 def _example(question: Question, i: int, outcome: Outcome) -> str:
     arguments = zip(question.parameters, question.inputs[i], strict=False)
-    lines = ["Not right yet. On this input:", *(_show(f"{n} = ", v) for n, v in arguments)]
+    where = f", where {question.edges[i]}" if question.edges[i] else ""
+    lines = [f"Not right yet. On this input{where}:"]
+    lines += [_show(f"{name} = ", value) for name, value in arguments]
     expected = question.expected[i]
     lines += [
         "one right result is" if question.random else "we expected",
@@ -194,7 +208,7 @@ def _example(question: Question, i: int, outcome: Outcome) -> str:
     lines += ["and yours gave", _show("", outcome.value)]
     if outcome.value is None:
         lines.append("Is a return statement missing?")
-    elif _shaped_like(expected, outcome.value) is None:
+    elif shaped_like(expected, outcome.value) is None:
         lines.append(
             f"The shape should be {_shape(expected)}, not {_shape(outcome.value)}."
         )

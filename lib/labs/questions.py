@@ -12,7 +12,7 @@ import numpy as np
 
 from lib.labs import plain
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ class Outcome:
 
 @dataclass(frozen=True, eq=False)
 class KnownMistake:
-    """A mistake with a name, recognized by its recorded outcomes or by the test `when`."""
+    """A mistake with a name, recognized by its recorded outcomes or by a test."""
 
     name: str
     hint: str
@@ -36,6 +36,11 @@ class KnownMistake:
     """For each way of making the mistake, its outcome on each input."""
     view: str
     when: str
+    """Tests one result."""
+    across: str
+    """Tests all the results together."""
+    credit: float | None
+    """The share of the marks that it earns. With None, the right parts earn theirs."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +61,10 @@ class Question:
     random: bool
     """If so, any result of the right shape is right, unless some mistake's `when` holds."""
     tolerance: float
+    parts: list[str]
+    """The names of the parts of a result that is a tuple, if the master gave any."""
+    edges: list[str]
+    """For each input, the edge case that it tests, such as "m is 0", or else no text."""
 
 
 @cache
@@ -86,12 +95,16 @@ def unpack(text: str) -> list[Question]:
         raise ValueError(
             "This lab needs a newer version of the course. Upgrade the course."
         )
-    return [
-        Question(**{**entry, "mistakes": list(map(_mistake, entry["mistakes"]))})
-        for entry in stored["questions"]
-    ]
+    return list(map(_question, stored["questions"]))
+
+
+def _question(entry: dict[str, Any]) -> Question:
+    absent_in_format_1 = {"parts": [], "edges": [""] * len(entry["inputs"])}
+    mistakes = list(map(_mistake, entry["mistakes"]))
+    return Question(**{**absent_in_format_1, **entry, "mistakes": mistakes})
 
 
 def _mistake(entry: dict[str, Any]) -> KnownMistake:
+    absent_in_format_1 = {"across": "", "credit": None}
     variants = [[Outcome(**one) for one in variant] for variant in entry["variants"]]
-    return KnownMistake(**{**entry, "variants": variants})
+    return KnownMistake(**{**absent_in_format_1, **entry, "variants": variants})

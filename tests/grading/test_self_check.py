@@ -133,7 +133,7 @@ def test_damaged_or_newer_data_says_so():
     with pytest.raises(ValueError, match="damaged"):
         unpack("AAAA")
     with pytest.raises(ValueError, match="newer version"):
-        unpack(base64.b64encode(zlib.compress(b'{"format": 2}')).decode())
+        unpack(base64.b64encode(zlib.compress(b'{"format": 99}')).decode())
 
 
 @given(arrays(float, array_shapes(min_side=0)))

@@ -1,0 +1,85 @@
+"""Compare what an answer returned with what a question recorded."""
+
+from typing import Any
+
+import numpy as np
+
+from lib.labs.questions import KnownMistake, Outcome, Question, revive
+
+
+def passes(question: Question, i: int, outcome: Outcome) -> bool:
+    """Whether this outcome is a right one for input `i`."""
+    expected = question.expected[i]
+    if outcome.error or outcome.changed or shaped_like(expected, outcome.value) is None:
+        return False
+    if question.random:
+        return not any(shows(question, one, i, outcome) for one in question.mistakes)
+    return agree(expected, outcome.value, question.view, question.tolerance)
+
+
+def shows(question: Question, mistake: KnownMistake, i: int, outcome: Outcome) -> bool:
+    """Whether the mistake's `when` holds of this outcome on input `i`."""
+    result = shaped_like(question.expected[i], outcome.value)
+    if not mistake.when or result is None:
+        return False
+    try:
+        with np.errstate(all="ignore"):
+            return bool(revive(mistake.when)(result, *question.inputs[i]))
+    except (ValueError, IndexError, ArithmeticError):
+        return question.random  # a result that cannot even be tested is not a right one
+
+
+def shows_across(
+    question: Question, mistake: KnownMistake, outcomes: list[Outcome]
+) -> bool:
+    """Whether the mistake's `across` holds of all the results that have the right shape."""
+    if not mistake.across:
+        return False
+    shaped = map(shaped_like, question.expected, (one.value for one in outcomes))
+    calls = zip(question.inputs, shaped, strict=True)
+    usable = [(arguments, result) for arguments, result in calls if result is not None]
+    with np.errstate(all="ignore"):
+        return bool(usable and revive(mistake.across)(usable))
+
+
+def shaped_like(model: Any, value: Any) -> Any:
+    """`value` as arrays of floats with the same shapes as `model`, or None if it has others."""
+    if isinstance(model, list):
+        is_sequence = isinstance(value, list) or (
+            isinstance(value, np.ndarray) and value.ndim
+        )
+        if not is_sequence or len(value) != len(model):
+            return None
+        parts = list(map(shaped_like, model, value))
+        return None if any(part is None for part in parts) else parts
+    if value is None or isinstance(value, str):
+        return None
+    try:
+        array = np.asarray(value, dtype=float)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    if np.ndim(model) == 0 and array.size == 1:
+        return array.reshape(())
+    return array if array.shape == np.shape(model) else None
+
+
+def agree(model: Any, value: Any, view: str, tolerance: float) -> bool:
+    """Whether two results have the same shapes, and look the same under the view."""
+    model, value = shaped_like(model, model), shaped_like(model, value)
+    if model is None or value is None:
+        return False
+    with np.errstate(all="ignore"):
+        if view:
+            try:
+                model, value = revive(view)(model), revive(view)(value)
+            except (ValueError, IndexError, ArithmeticError):
+                return False
+        return _close(model, value, tolerance)
+
+
+def _close(model: Any, value: Any, tolerance: float) -> bool:
+    if isinstance(model, list | tuple):
+        return all(_close(*pair, tolerance) for pair in zip(model, value, strict=True))
+    return np.shape(model) == np.shape(value) and np.allclose(
+        value, model, tolerance, tolerance / 10, equal_nan=True
+    )

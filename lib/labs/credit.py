@@ -1,0 +1,188 @@
+"""What an answer that is not right earns: each part of its result, on each input, counts alike."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from lib.labs.comparing import agree, passes, shaped_like
+from lib.labs.forms import FORMS
+from lib.labs.questions import Outcome, Question
+
+MOST_PARTS = 6
+"""A longer list is one part, as an array is."""
+FOR_A_SLIP = 0.75
+"""What right values keep in the wrong place or form, or if an argument was changed."""
+
+
+@dataclass(frozen=True)
+class Credit:
+    """A share of a question's marks, and the reason. The reason quotes no input and no result."""
+
+    share: float
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """One way to find a part in an answer's results. Each list has an entry for each input."""
+
+    returned: list[Any]
+    values: list[Any]
+    right: list[bool]
+    slips: list[str]
+
+
+def rounded(share: float, possible: float) -> float:
+    """Partial marks come in halves, or in quarters of a small question, and are never full."""
+    step = 0.5 if possible >= 2 else 0.25
+    nearest = math.ceil(share * possible / step - 0.5 - 1e-9)
+    return step * max(0, min(nearest, math.ceil(possible / step) - 1))
+
+
+def count_parts(question: Question) -> int:
+    """The length of the tuple that the question asks for, or else 1."""
+    lengths = {len(one) if isinstance(one, list) else 1 for one in question.expected}
+    return min(lengths) if len(lengths) == 1 and 1 < min(lengths) <= MOST_PARTS else 1
+
+
+def measure(question: Question, outcomes: list[Outcome]) -> Credit:
+    """The credit for what is right in these outcomes.
+
+    A part earns only if it is right on most ordinary inputs, so that luck earns nothing.
+    """
+    count = count_parts(question)
+    readings = [_best_reading(question, outcomes, part) for part in range(count)]
+    rights = [reading.right for reading in readings]
+    if question.random:  # such parts can only be judged together
+        results = zip(*(reading.values for reading in readings), strict=True)
+        whole = [Outcome(list(parts) if count > 1 else parts[0]) for parts in results]
+        rights = [[passes(question, i, one) for i, one in enumerate(whole)]] * count
+    names = question.parts or [f"Part {part + 1}" for part in range(count)]
+    share, shows_work, lines = 0.0, False, []
+    for name, reading, right in zip(names, readings, rights, strict=True):
+        words = "wrong"
+        if _is_mostly_right(question, right):
+            share += float(np.mean(right)) * FOR_A_SLIP ** bool(reading.slips) / count
+            shows_work |= not _is_trivial(question, reading.returned, right)
+            words = ", but ".join(["right" + _exceptions(question, right), *reading.slips])
+        lines.append(f"\n  {name}: {words}." if count > 1 else f" It is {words}.")
+    if any(outcome.changed for outcome in outcomes):
+        share *= FOR_A_SLIP
+        lines.append("\nChanging an argument costs a quarter of the marks.")
+    return Credit(share, "".join(lines)) if shows_work else Credit(0.0)
+
+
+def is_trivial(question: Question, outcomes: list[Outcome]) -> bool:
+    """Whether each part that the answer returns is a constant or one of its arguments."""
+    returns = [not outcome.error for outcome in outcomes]
+    return all(
+        _is_trivial(question, _items(question, outcomes, place), returns)
+        for place in range(count_parts(question))
+    )
+
+
+def _best_reading(question: Question, outcomes: list[Outcome], part: int) -> _Reading:
+    """The part as it was asked for, unless it is right more often in another place or form."""
+    count = count_parts(question)
+    lengths = {len(one.value) for one in outcomes if isinstance(one.value, list)}
+    places = {part: ""}
+    if count == 1:  # it may have come inside a tuple
+        others = range(1, 1 + min(lengths)) if lengths in ({1}, {2}, {3}) else ()
+    else:
+        others = range(min(max(lengths, default=1), count + 1))
+    places |= {one: "in the wrong place in the result" for one in others if one != part}
+    if count > 1 and lengths and min(lengths) > count:
+        places[part] = "the result has too many parts"
+    best = None
+    for place, misplaced in places.items():
+        returned = _items(question, outcomes, place)
+        for misformed, convert in FORMS.items():
+            values, right = _read(question, part, returned, convert)
+            if best is None or sum(right) > sum(best.right):
+                slips = [slip for slip in (misplaced, misformed) if slip]
+                best = _Reading(returned, values, right, slips)
+            if all(right):
+                return best
+    assert best
+    return best
+
+
+def _items(question: Question, outcomes: list[Outcome], place: int) -> list[Any]:
+    """What each result has in this place. For a question of one part, the whole comes first."""
+    is_single = count_parts(question) == 1
+    found = []
+    for expected, outcome in zip(question.expected, outcomes, strict=True):
+        value = outcome.value
+        if is_single:
+            items = [value, *value[:MOST_PARTS]] if isinstance(value, list) else [value]
+        else:
+            items = value if isinstance(value, list) else shaped_like(expected, value)
+            items = items or [value]
+        found.append(items[place] if place < len(items) else None)
+    return found
+
+
+def _read(
+    question: Question, part: int, returned: list[Any], convert: Callable[..., Any]
+) -> tuple[list[Any], list[bool]]:
+    """The converted values, and whether each is right when put in a right result."""
+    is_single = count_parts(question) == 1
+    values, right = [], []
+    for value, expected, arguments in zip(
+        returned, question.expected, question.inputs, strict=True
+    ):
+        model = expected if is_single else expected[part]
+        values.append(shaped_like(model, convert(value, model, arguments)))
+        if values[-1] is None or question.random:
+            right.append(values[-1] is not None)
+            continue
+        whole = (
+            values[-1]
+            if is_single
+            else [*expected[:part], values[-1], *expected[part + 1 :]]
+        )
+        right.append(agree(expected, whole, question.view, question.tolerance))
+    return values, right
+
+
+def _is_mostly_right(question: Question, right: list[bool]) -> bool:
+    ordinary = [one for one, edge in zip(right, question.edges, strict=True) if not edge]
+    return 2 * sum(ordinary) > len(ordinary)
+
+
+def _is_trivial(question: Question, values: list[Any], counted: list[bool]) -> bool:
+    """Whether one constant, or one argument, gives all the values that are counted."""
+    calls = [
+        (value, arguments)
+        for value, arguments, counts in zip(values, question.inputs, counted, strict=True)
+        if counts and value is not None
+    ]
+    if all(_is_filled_with(calls[0][0], value) for value, _ in calls):
+        return True
+    return any(
+        all(_equal(value, arguments[position]) for value, arguments in calls)
+        for position in range(min(len(arguments) for _, arguments in calls))
+    )
+
+
+def _is_filled_with(first: Any, value: Any) -> bool:
+    numbers = [shaped_like(one, one) for one in (first, value)]
+    if all(isinstance(one, np.ndarray) for one in numbers):
+        return _equal(first, value) or len(np.unique(np.append(*numbers))) == 1
+    return _equal(first, value)
+
+
+def _equal(one: Any, other: Any) -> bool:
+    return agree(one, other, "", 0)
+
+
+def _exceptions(question: Question, right: Sequence[bool]) -> str:
+    failed = [edge for edge, one in zip(question.edges, right, strict=True) if not one]
+    places = [f"where {edge}" for edge in dict.fromkeys(failed) if edge]
+    if "" in failed:
+        ordinary = question.edges.count("")
+        places.insert(0, f"on {failed.count('')} of {ordinary} ordinary inputs")
+    return f" except {' and '.join(places)}" if places else ""

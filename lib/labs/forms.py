@@ -1,0 +1,83 @@
+"""Forms in which a right value is often returned by mistake, and how to convert each one back.
+
+A conversion takes what was returned, the expected value and the call's arguments. It gives None
+if what was returned does not have its form.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+
+def _as_asked(value: Any, expected: Any, arguments: Sequence[Any]) -> Any:
+    return value
+
+
+def _reshaped(value: Any, expected: Any, arguments: Sequence[Any]) -> Any:
+    array, model = _numbers(value), _numbers(expected)
+    if array is None or model is None or array.size != model.size:
+        return None
+    return array.T if array.shape[::-1] == model.shape else array.reshape(model.shape)
+
+
+def _from_index(value: Any, expected: Any, arguments: Sequence[Any]) -> Any:
+    model = _numbers(expected)
+    for choices in map(_numbers, arguments):
+        chosen = _taken(choices, value)
+        if _is_close(chosen, model):
+            return chosen
+    return None
+
+
+def _from_value(value: Any, expected: Any, arguments: Sequence[Any]) -> Any:
+    array = _numbers(value)
+    is_chosen = any(_is_close(_taken(_numbers(one), expected), array) for one in arguments)
+    return expected if is_chosen else None
+
+
+def _from_positions(value: Any, expected: Any, arguments: Sequence[Any]) -> Any:
+    return expected if _marks_positions(expected, value) else None
+
+
+def _from_mask(value: Any, expected: Any, arguments: Sequence[Any]) -> Any:
+    return expected if _marks_positions(value, expected) else None
+
+
+FORMS: dict[str, Callable[[Any, Any, Sequence[Any]], Any]] = {
+    "": _as_asked,
+    "in the wrong shape": _reshaped,
+    "as an index in place of the value": _from_index,
+    "as a value in place of its index": _from_value,
+    "as indices in place of a Boolean array": _from_positions,
+    "as a Boolean array in place of indices": _from_mask,
+}
+
+
+def _numbers(value: Any) -> np.ndarray | None:
+    try:
+        array = np.asarray(value)
+    except (ValueError, OverflowError):
+        return None
+    return array if array.dtype.kind in "biuf" else None
+
+
+def _taken(choices: np.ndarray | None, index: Any) -> np.ndarray | None:
+    index = _numbers(index)
+    if choices is None or not choices.ndim or index is None or index.dtype.kind != "i":
+        return None
+    is_valid = index.ndim <= 1 and ((index >= 0) & (index < len(choices))).all()
+    return choices[index] if is_valid and index.size <= len(choices) else None
+
+
+def _is_close(one: np.ndarray | None, other: np.ndarray | None) -> bool:
+    if one is None or other is None or one.shape != other.shape:
+        return False
+    return np.allclose(one, other, atol=0)
+
+
+def _marks_positions(mask: Any, positions: Any) -> bool:
+    mask, positions = _numbers(mask), _numbers(positions)
+    if mask is None or positions is None or mask.dtype != bool or positions.ndim != 1:
+        return False
+    return np.array_equal(np.flatnonzero(mask), np.sort(positions))
