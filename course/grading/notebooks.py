@@ -2,11 +2,23 @@
 
 import json
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 METADATA_KEY = "course_lab"
+PICTURE = re.compile(
+    r"data:image/(?:png|jpe?g|gif|webp|bmp|svg\+xml);base64,[A-Za-z0-9+/=]+"
+)
+
+# Students' code is parsed only in the sandbox. Out here, patterns have to do.
+UNINDENTED = re.compile(r"^(?=[^\s#)\]}])", re.MULTILINE)
+DEFINITION = re.compile(r"def +(\w+) *\(|(\w+) *=(?!=)")
+IMPORT = re.compile(r"(from [\w.]+ )?import [\w.(]+(,| as |\s*$)", re.MULTILINE)
+DOCSTRING_OR_COMMENT = re.compile(r'""".*?"""|#[^\n]*', re.DOTALL)
+EMPTY_BODY = re.compile(r"def [^\n]*:\s+(\.\.\.|pass|raise NotImplementedError(\(\))?)\s*")
+FIRST_FUNCTION = re.compile(r"^([ \t]*)def ", re.MULTILINE)
 
 
 class Ungradable(Exception):
@@ -15,12 +27,16 @@ class Ungradable(Exception):
 
 @dataclass(frozen=True)
 class Cell:
-    """A cell's type and text, and whether otter locked it as a prompt or left it for an answer."""
+    """A cell's type and text, and whether the release locked it or left it for an answer."""
 
     kind: str
     source: str
     is_locked: bool = field(default=False, compare=False)
     is_for_answer: bool = field(default=False, compare=False)
+    count: int | None = field(default=None, compare=False)
+    """The execution count."""
+    attachments: list[str] = field(default_factory=list, compare=False)
+    """As data URIs."""
 
 
 @dataclass(frozen=True)
@@ -30,31 +46,92 @@ class Notebook:
     cells: list[Cell]
     lab: str = ""
     master: str = field(default="", compare=False)
+    answers: list[str] = field(default_factory=list, compare=False)
+    """The functions that the lab asks for."""
+
+    @cached_property
+    def code_cells(self) -> list[Cell]:
+        """The cells to run, with the code in text cells if an answer is found only there."""
+        if not self.answers_in_text:
+            return [cell for cell in self.cells if cell.kind == "code"]
+        cells = (replace(cell, kind="code", source=self._code(cell)) for cell in self.cells)
+        return [
+            new
+            for old, new in zip(self.cells, cells, strict=True)
+            if old.kind == "code" or new.source
+        ]
 
     @property
     def code(self) -> list[str]:
-        """The code cells' text."""
-        return [cell.source for cell in self.cells if cell.kind == "code"]
+        """The text of the cells to run."""
+        return [cell.source for cell in self.code_cells]
+
+    @cached_property
+    def answers_in_text(self) -> list[str]:
+        """The answers that are written in a Markdown or raw cell, and in no code cell."""
+        texts = (_unquoted(cell.source) for cell in self.cells if cell.kind != "code")
+        only_there = defined_in(texts) - self._defined
+        return [name for name in self.answers if name in only_there]
+
+    @property
+    def is_attempted(self) -> bool:
+        """Whether any answer has been filled in."""
+        return bool(self.answers_in_text or self._defined & set(self.answers))
 
     def defines_any(self, names: Iterable[str]) -> bool:
         """Whether some cell seems to define one of these functions."""
         pattern = re.compile(rf"\bdef\s+({'|'.join(names)})\b")
         return any(map(pattern.search, self.code))
 
+    @cached_property
+    def _defined(self) -> set[str]:
+        return defined_in(cell.source for cell in self.cells if cell.kind == "code")
 
-def parse_notebook(data: bytes) -> Notebook:
-    """The notebook in a file's bytes."""
+    def _code(self, cell: Cell) -> str:
+        if cell.kind == "code":  # without the blank functions that the text replaces
+            blocks = _blocks(cell.source)
+            return "".join(
+                code for name, code in blocks if name not in self.answers_in_text
+            )
+        blocks = _blocks(_unquoted(cell.source))
+        new = [
+            code
+            for name, code in blocks
+            if IMPORT.match(code) or (name and name not in self._defined)
+        ]
+        return "".join(new) if any(code.startswith("def ") for code in new) else ""
+
+
+def defined_in(sources: Iterable[str]) -> set[str]:
+    """The names that this code seems to define at its top level, other than blank functions."""
+    return {
+        name
+        for source in sources
+        for name, code in _blocks(source)
+        if name and not EMPTY_BODY.fullmatch(DOCSTRING_OR_COMMENT.sub("", code))
+    }
+
+
+def _blocks(source: str) -> Iterator[tuple[str, str]]:
+    """Each unindented line with the lines that continue it, and the name that it defines."""
+    for code in UNINDENTED.split(source):
+        found = DEFINITION.match(code)
+        yield (found[1] or found[2] if found else ""), code
+
+
+def _unquoted(markdown: str) -> str:
+    """Markdown with any indented code moved to the margin. Without a function it is empty."""
+    found = FIRST_FUNCTION.search(markdown)
+    if found is None:
+        return ""
+    return "".join(line.removeprefix(found[1]) for line in markdown.splitlines(True))
+
+
+def parse_notebook(data: bytes, answers: Iterable[str] = ()) -> Notebook:
+    """The notebook in a file's bytes. The `answers` are looked for in its text cells too."""
     try:
         stored = json.loads(data)
-        cells = [
-            Cell(
-                str(cell["cell_type"]),
-                "".join(cell.get("source") or ""),
-                _entry(cell, "metadata", "editable") is False,
-                "otter_answer_cell" in str(_entry(cell, "metadata", "tags")),
-            )
-            for cell in stored["cells"]
-        ]
+        cells = [_cell(cell) for cell in stored["cells"]]
     except (ValueError, RecursionError) as error:
         cause = "it is empty" if not data.strip() else f"it is not valid JSON ({error})"
         raise Ungradable(f"not a readable notebook: {cause}") from None
@@ -68,7 +145,23 @@ def parse_notebook(data: bytes) -> Notebook:
         str(_entry(stored, "metadata", METADATA_KEY, key) or "")
         for key in ("lab", "master")
     )
-    return Notebook(cells, lab[:50], master[:100])
+    return Notebook(cells, lab[:50], master[:100], list(answers))
+
+
+def _cell(stored: dict[str, Any]) -> Cell:
+    count = stored.get("execution_count")
+    return Cell(
+        str(stored["cell_type"]),
+        "".join(stored.get("source") or ""),
+        _entry(stored, "metadata", "editable") is False,
+        "otter_answer_cell" in str(_entry(stored, "metadata", "tags")),
+        count if isinstance(count, int) else None,
+        [
+            f"data:{kind};base64,{''.join(''.join(data).split())}"
+            for attachment in (stored.get("attachments") or {}).values()
+            for kind, data in attachment.items()
+        ],
+    )
 
 
 def _entry(value: Any, *keys: str) -> Any:

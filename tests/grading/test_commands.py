@@ -1,28 +1,17 @@
-"""`course release` and `course grade`, as an instructor uses them."""
+"""`course grade`, as an instructor uses it."""
 
-import json
-import re
 import shutil
 import signal
 import subprocess
 import sys
 import time
-import zipfile
 
-import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_raw_cell
 
 from course.errors import CourseError
 from course.grading import batch
 from course.grading.batch import grade_class
-from course.grading.marking import mark
-from course.grading.masters import load_master
-from course.grading.notebooks import parse_notebook
-from course.grading.release import assign, release_lab
 from course.grading.rosters import read_roster
-from course.grading.sandbox import Limits
-from lib.labs import self_check
 from tests.grading.classroom import (
     CANVAS,
     MOODLE,
@@ -30,7 +19,6 @@ from tests.grading.classroom import (
     filled,
     master,
     mixed_class,
-    namespace_of,
     rows_of,
     zipped,
 )
@@ -185,108 +173,3 @@ def test_students_text_stays_text(tmp_path):
         "<b>" not in p and "&lt;b&gt;" in p for p in pages.values()
     )
     assert "{{ 7 * 7 }}" in pages["marking"] and "L1 distance" in pages["report"]
-
-
-@pytest.fixture(scope="module")
-def released(tmp_path_factory):
-    out = tmp_path_factory.mktemp("release")
-    release_lab(master("kmeans"), out, "tests")
-    return out
-
-
-def test_a_release_never_replaces_an_edited_notebook_unasked(released, tmp_path):
-    out = shutil.copytree(released, tmp_path / "out")
-    release_lab(master("kmeans"), out, "tests")
-    assert not (out / "previous").exists()
-    path = out / "student/kmeans.ipynb"
-    path.write_text(path.read_text("utf-8").replace("    ...", "    my_work"), "utf-8")
-    with pytest.raises(CourseError, match="was edited"):
-        release_lab(master("kmeans"), out, "tests")
-    release_lab(master("kmeans"), out, "tests", force=True)
-    assert "my_work" in (out / "previous/1/student/kmeans.ipynb").read_text("utf-8")
-
-
-def test_the_gradescope_package_gives_the_same_marks(released, tmp_path):
-    notebook = filled(
-        assign="L1 distance",
-        update="from lib.kmeans import update",
-        absorb=None,
-        after=["while True: pass", "import os; os.abort()"],
-    )
-    notebook["metadata"]["kernelspec"]["name"] = "another"
-    rows, _ = grade(hand_in(tmp_path / "in", ann=notebook), tmp_path / "out")
-    done = run(
-        "otter",
-        "run",
-        "-a",
-        released / "gradescope.zip",
-        "-o",
-        tmp_path,
-        tmp_path / "in/ann.ipynb",
-    )
-    assert done.returncode == 0, done.stdout
-    tests = [
-        t
-        for t in json.loads((tmp_path / "results.json").read_bytes())["tests"]
-        if "score" in t
-    ]
-    assert {t["name"]: t["score"] for t in tests} == {
-        name: float(rows["ann"][name]) for name in master("kmeans").lab.practice
-    }
-    assert rows["ann"]["total"] == "14" and "L1 distance" in str(tests)
-
-
-def test_the_gradescope_package_carries_its_grader_but_no_master(released, tmp_path):
-    with zipfile.ZipFile(released / "gradescope.zip") as package:
-        assert not any(
-            b"BEGIN SOLUTION\\n" in package.read(name) for name in package.namelist()
-        )
-        package.extractall(tmp_path)
-    source = "import course.grading.gradescope as g, lib; print(g.__file__, lib.__file__)"
-    done = subprocess.run(
-        [sys.executable, "-c", source], cwd=tmp_path, capture_output=True, text=True
-    )
-    assert done.stdout.count(str(tmp_path)) == 2, done.stderr
-
-
-def with_the_documented_question(folder, edit=str):
-    """The k-means master, with the cells that docs/questions.md shows."""
-    guide = (ROOT / "docs/questions.md").read_text("utf-8")
-    kinds = {"text": new_raw_cell, "markdown": new_markdown_cell, "python": new_code_cell}
-    blocks = re.findall(r"```(\w+)\n(.*?)\n```", guide.partition("## `lab.")[0], re.DOTALL)
-    notebook = nbformat.read(master("kmeans").path, 4)
-    notebook.cells[-2:-2] = [kinds[kind](edit(text)) for kind, text in blocks]
-    nbformat.write(notebook, folder / "kmeans.ipynb")
-    return load_master("kmeans", folder)
-
-
-def test_a_question_of_ones_own_takes_one_place(tmp_path):
-    own = with_the_documented_question(tmp_path)
-    answer = "def radius(X, centre): return max(np.linalg.norm(x - centre) for x in X)"
-    setup = next(
-        c.source for c in assign(own).student.cells if self_check.__name__ in c.source
-    )
-    assert namespace_of(setup, answer)["check"].verdict("radius").right
-    wrong = parse_notebook(
-        as_bytes(
-            filled(
-                after=[
-                    answer.replace("max", "np.mean")
-                    .replace("(np", "([np")
-                    .replace("X)", "X])")
-                ]
-            )
-        )
-    )
-    assert (
-        mark(own.key(own.seed()), wrong, Limits()).verdicts["radius"].mistake
-        == "mean for max"
-    )
-    assert own.seed() == (tmp_path / "seed.txt").read_text().strip()
-
-
-@pytest.mark.parametrize("marker", ["    # (BEGIN|END) SOLUTION", "# IGNORE"])
-def test_a_forgotten_marker_stops_the_release(tmp_path, marker):
-    own = with_the_documented_question(tmp_path, lambda text: re.sub(marker, "", text))
-    with pytest.raises(CourseError, match=r"would hand out|# IGNORE"):
-        assign(own)

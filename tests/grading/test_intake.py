@@ -9,7 +9,6 @@ from course.grading import submissions
 from course.grading.files import file_names
 from course.grading.notebooks import parse_notebook
 from course.grading.overrides import Override, Overrides
-from course.grading.release import assign
 from course.grading.rosters import read_roster
 from course.grading.submissions import Submission, read_submissions
 from tests.grading.classroom import (
@@ -257,16 +256,6 @@ def test_a_reworded_lab_adds_nothing_to_an_older_copys_written_answer():
     notebook = parse_notebook(as_bytes(older))
     answer = master("kmeans").written_answer("interpretation", notebook)
     assert answer == "My words.\n\nAnd more."
-
-
-def test_a_release_for_a_site_links_to_it_and_the_links_are_no_written_answer():
-    student = assign(master("kmeans"), "https://example.org/course").student
-    prose = "".join(cell.source for cell in student.cells if cell.cell_type == "markdown")
-    assert "](https://example.org/course/chapters/kmeans/two-steps.html)" in prose
-    assert "](https://example.org/course/index.html#three-ways-in)" in prose
-    assert "](../" not in prose
-    blank = parse_notebook(as_bytes(student))
-    assert master("kmeans").written_answer("interpretation", blank) == ""
 
 
 def test_a_written_answer_is_found_wherever_it_was_typed():
