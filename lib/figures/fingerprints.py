@@ -1,4 +1,4 @@
-"""Bytes that are equal only if two things would be painted alike.
+"""Bytes that are equal only if two axes would be painted alike.
 
 They are a pickle of every attribute rather than a list of chosen ones, so no setting can be overlooked.
 """
@@ -22,44 +22,35 @@ SURROUNDINGS = Axes, FigureBase, RendererBase, CallbackRegistry, Ticker, ScaleBa
 SCALES = {"linear", "log", "symlog", "logit", "asinh"}  # the others hold a function
 
 
-def fingerprint(*things: Any) -> bytes | None:
-    """None if the things hold an author's function, whose effect cannot be known."""
-    file = io.BytesIO()
-    try:
-        _Pickler(file).dump(things)
-    except (pickle.PicklingError, TypeError, AttributeError):
-        return None
-    return file.getvalue()
-
-
 def axis_fingerprint(axis: Axis) -> bytes | None:
-    """The axis with its ticks and labels, and what it takes from its panel."""
+    """The axis with its ticks and labels, and what it takes from its panel.
+
+    None if it holds an author's function, whose effect cannot be known.
+    """
     ax = axis.axes
     if not {ax.get_xscale(), ax.get_yscale()} <= SCALES:
         return None
     major: Any = axis.get_majorticklocs()
     minor: Any = axis.get_minorticklocs() if len(axis.get_minor_locator()()) else []
     formatter = axis.get_major_formatter()
-    return fingerprint(
-        _attributes(axis, but=("draw", "stale_callback", "minorTicks")),
+    left_out = ("draw", "stale_callback", "minorTicks")
+    state = (
+        {name: value for name, value in vars(axis).items() if name not in left_out},
         [spine for spine in ax.spines.values() if spine.axis in (axis, None)],
-        ax.bbox,
-        axis.get_view_interval(),
-        [
-            (
-                one.get_scale(),
-                _attributes(one.get_transform(), but=("_parents", "_invalid")),
-            )
-            for one in (ax.xaxis, ax.yaxis)
-        ],
+        (ax.bbox, axis.get_view_interval(), ax.get_figure(root=True).bbox),
+        # A spine may stand at a value of the other axis, whose scale then matters too.
+        ax.transScale.transform(np.full((1, 2), 0.3)),
         (major, formatter.format_ticks(major), formatter.get_offset()),
+        axis.get_transform().transform(np.r_[major, minor, axis.get_view_interval()]),
         (minor, axis.get_minor_formatter().format_ticks(minor)),
         axis.minorTicks if len(minor) else None,
     )
-
-
-def _attributes(thing: Any, but: tuple[str, ...]) -> dict[str, Any]:
-    return {name: value for name, value in vars(thing).items() if name not in but}
+    file = io.BytesIO()
+    try:
+        _Pickler(file).dump(state)
+    except (pickle.PicklingError, TypeError, AttributeError):
+        return None
+    return file.getvalue()
 
 
 class _Pickler(pickle.Pickler):

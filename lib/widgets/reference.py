@@ -1,6 +1,7 @@
 """Reference pages that are made from `lib` itself, and so cannot drift from it."""
 
 import inspect
+import re
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -9,6 +10,8 @@ from ipywidgets import HTML
 from markdown_it import MarkdownIt
 
 from lib.widgets.output import building_site, show, show_widget
+
+LESSON = re.compile(r"Lesson: chapters/(\S+\.ipynb)\.?")
 
 
 def api(module: ModuleType) -> None:
@@ -28,7 +31,7 @@ def data_credits() -> None:
 
 
 def _entry(thing: Any) -> str:
-    parts = [f"```python\n{_call(thing)}\n```", _prose(inspect.getdoc(thing) or "")]
+    parts = [f"```python\n{_call(thing)}\n```", *_description(inspect.getdoc(thing) or "")]
     if inspect.isclass(thing):
         members = [f"- `.{field}`" for field in _fields(thing)]
         for name, member in inspect.getmembers(thing):
@@ -45,6 +48,13 @@ def _entry(thing: Any) -> str:
     return "\n\n".join(parts)
 
 
+def _description(docstring: str) -> list[str]:
+    """The docstring's prose, a link to its lesson, and its example as code."""
+    prose, prompt, example = docstring.partition(">>>")
+    prose = LESSON.sub(r"[Read the lesson](../\1).", _prose(prose.strip()))
+    return [prose, f"```pycon\n{prompt}{example}\n```"] if prompt else [prose]
+
+
 def _fields(thing: Any) -> list[str]:
     """Of a dataclass or a named tuple."""
     names = getattr(thing, "__dataclass_fields__", None) or getattr(thing, "_fields", ())
@@ -56,7 +66,7 @@ def _call(thing: Any) -> str:
     if inspect.isclass(thing):
         return f"class {thing.__name__}"
     arguments = [
-        name
+        {p.VAR_POSITIONAL: "*", p.VAR_KEYWORD: "**"}.get(p.kind, "") + name
         if p.default is p.empty
         else f"{name}={getattr(p.default, '__name__', None) or repr(p.default)}"
         for name, p in inspect.signature(thing).parameters.items()

@@ -80,7 +80,7 @@ def test_only_a_photo_is_sent_lossy():
         return "A photo and a table."
 
     html = LiveFigure(Drawing(draw, {})).picture.value
-    assert re.findall("data:image/(.*?);", html) == ["jpeg", "png"]
+    assert re.findall("data:image/(.*?);", html) == ["jpeg", "webp"]
     assert len(html) < 200_000
 
 
