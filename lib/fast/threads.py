@@ -14,14 +14,12 @@ from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import Any, TypeVar
 
-from threadpoolctl import LibController, ThreadpoolController
-
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # With more, they would mostly wait for Python's lock.
 MOST_THREADS = 8
-CORES = os.cpu_count() or 1
+CORES = 1 if sys.platform == "emscripten" else os.cpu_count() or 1
 
 _is_shared = ContextVar("is_shared", default=False)
 
@@ -83,8 +81,12 @@ def one_blas_thread() -> Iterator[int]:
 
 
 @cache
-def _blas_libraries(scipy_is_loaded: bool) -> list[LibController]:
+def _blas_libraries(scipy_is_loaded: bool) -> list[Any]:
     """The search is slow, so it is repeated only once SciPy has added its library."""
+    if sys.platform == "emscripten":  # a browser has neither BLAS nor threads
+        return []
+    from threadpoolctl import ThreadpoolController
+
     return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
@@ -94,7 +96,7 @@ class _Team:
     def __init__(self) -> None:
         self.pool = ThreadPoolExecutor(MOST_THREADS - 1)
         self.lock, self.holders = threading.Lock(), 0
-        self.usual: dict[LibController, int] = {}
+        self.usual: dict[Any, int] = {}
 
 
 _teams: dict[int, _Team] = {}

@@ -37,7 +37,7 @@ def axis_fingerprint(axis: Axis) -> bytes | None:
     state = (
         {name: value for name, value in vars(axis).items() if name not in left_out},
         [spine for spine in ax.spines.values() if spine.axis in (axis, None)],
-        (ax.bbox, axis.get_view_interval(), ax.get_figure(root=True).bbox),
+        (ax.bbox, axis.get_view_interval(), ax.figure.canvas.get_width_height()),
         # A spine may stand at a value of the other axis, whose scale then matters too.
         ax.transScale.transform(np.full((1, 2), 0.3)),
         (major, formatter.format_ticks(major), formatter.get_offset()),

@@ -59,7 +59,8 @@ def _draw_axis(axis: Axis, spare: RendererAgg, renderer: RendererAgg) -> None:
     if key is None:
         type(axis).draw(axis, renderer)
         return
-    layer = _layers[key] = _layers.pop(key, None) or _layer(axis, spare)
+    layer = _layers.pop(key) if key in _layers else _layer(axis, spare)
+    _layers[key] = layer
     if len(_layers) > MOST_LAYERS:
         del _layers[next(iter(_layers))]  # the longest unused
     renderer.draw_image(renderer.new_gc(), *layer.corner, layer.pixels)

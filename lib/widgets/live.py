@@ -41,7 +41,7 @@ class LiveFigure(widgets.VBox):
             )
             raise
         urls = [
-            data_url(pixels, any(np.ndim(image.get_array()) == 3 for image in ax.images))
+            data_url(pixels, any(len(image.get_shape()) == 3 for image in ax.images))
             for pixels, ax in zip(panels, sheet.axes, strict=True)
         ]
         self.picture.value = picture(urls, caption)

@@ -66,7 +66,7 @@ def _call(thing: Any) -> str:
     if inspect.isclass(thing):
         return f"class {thing.__name__}"
     arguments = [
-        {p.VAR_POSITIONAL: "*", p.VAR_KEYWORD: "**"}.get(p.kind, "") + name
+        str(p.replace(annotation=p.empty))
         if p.default is p.empty
         else f"{name}={getattr(p.default, '__name__', None) or repr(p.default)}"
         for name, p in inspect.signature(thing).parameters.items()
