@@ -1,8 +1,8 @@
 """`course grade`: from a pile of submissions to a gradebook."""
 
-import os
 import threading
 from collections import Counter
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
 from pathlib import Path
@@ -11,17 +11,14 @@ from filelock import FileLock, Timeout
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
+from course.cores import usable_cores
 from course.errors import CourseError
+from course.grading import gradebook
 from course.grading import overrides as overriding
+from course.grading.enrolment import Entry, enrol, merged
+from course.grading.exports import write_import
 from course.grading.files import Folder
-from course.grading.gradebook import (
-    GRADED,
-    MISSING,
-    NEEDS_REVIEW,
-    Grade,
-    combine,
-    gradebook_rows,
-)
+from course.grading.gradebook import GRADED, STATUSES, Grade
 from course.grading.marking import Key, Result, mark
 from course.grading.masters import Master
 from course.grading.notebooks import Ungradable
@@ -41,42 +38,32 @@ def grade_class(
     out: Path,
     *,
     roster: Roster | None = None,
+    forget: Collection[str] = (),
     seed: str | None = None,
     site: str = "",
     limits: Limits = Limits(),  # noqa: B008  (it is frozen)
     jobs: int | None = None,
 ) -> list[str]:
-    """Grade whatever has no saved result, write all the outputs, and return what to tell the user."""
+    """Add `source` to the class in `out`, grade what has no result, and write all the outputs.
+
+    Returns what to tell the user.
+    """
     if out.resolve() == source.resolve():
         raise CourseError("--out must not be the folder of submissions itself.")
-    submissions = read_submissions(
-        source,
-        master.name,
-        master.lab.practice,
-        canvas_names=bool(roster and roster.system == "canvas"),
-        leave_out=[out, roster.path] if roster else [out],
-    )
-    people: dict[str, Person] = {}
-    if roster:
-        submissions, people = _enrol(submissions, roster)
     require_sandbox(limits, [master.path, source, out])
     seed = master.seed(seed)
     (out / "results").mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(out / "results/.lock", timeout=0):
-            store, students = (
-                Store(out, master, seed, limits),
-                [s.student for s in submissions],
+            store = Store(out, master, seed, limits)
+            remarks = store.remarks
+            if not roster and (roster := store.roster()):
+                remarks.append("The roster is the one that was last given with --roster.")
+            entries = _take_in(master, source, out, store, roster, forget, remarks)
+            submissions = [entry.submission for entry in entries]
+            before = gradebook.stored_marks(
+                master, out, {one.student: store.outdated(one) for one in submissions}
             )
-            earlier = overriding.Overrides(out, students, master.marks)
-            remarks = store.remarks + [
-                f"{one.student} has a new notebook: look again at their rows in overrides.csv."
-                for one in submissions
-                if store.is_resubmitted(one)
-                and any(
-                    o.mark is not None for o in earlier.by_student[one.student].values()
-                )
-            ]
             results = {one.student: store.load(one) for one in submissions}
             waiting = [
                 one for one in submissions if one.notebook and not results[one.student]
@@ -86,42 +73,55 @@ def grade_class(
             if waiting:
                 failures = _mark_all(master.key(seed), waiting, store, limits, jobs, out)
                 results |= {one.student: store.load(one) for one in waiting}
-                submissions = [failures.get(one.student, one) for one in submissions]
-            return remarks + _publish(
-                master, submissions, results, out, site, roster, people
-            )
+                entries = [
+                    replace(e, submission=failures.get(e.submission.student, e.submission))
+                    for e in entries
+                ]
+            folder = Folder(out)
+            grades = _with_overrides(master, entries, results, store, folder)
+            changes = gradebook.changes(master, before, grades)
+            return remarks + _publish(master, grades, changes, folder, site, roster)
     except Timeout:
         raise CourseError(
             f"Another run is grading into {out}. Wait for it to end."
         ) from None
 
 
-def _enrol(
-    submissions: list[Submission], roster: Roster
-) -> tuple[list[Submission], dict[str, Person]]:
-    """Add those who handed nothing in, and hold back anyone who has two submissions."""
-    people = roster.match(submissions)
-    if not people:
-        raise CourseError(
-            f"No submission belongs to anyone in {roster.path}. Is it the roster for this class "
-            "and this assignment? A plain file must be named by a student's id, login or name."
-        )
-    counts, enrolled = Counter(person.lms_id for person in people.values()), []
-    for one in submissions:
-        if person := people.get(one.student):
-            one = replace(one, late=one.late or person.late)
-            if counts[person.lms_id] > 1:
-                one = replace(
-                    one, notebook=None, reason=f"one of several for {person.student}"
-                )
-        enrolled.append(one)
-    for person in roster.people:
-        if person.lms_id not in counts:
-            people[person.student] = person
-            enrolled.append(
-                Submission(person.student, "", person.lms_id, reason="no submission")
-            )
-    return sorted(enrolled, key=lambda one: one.student.casefold()), people
+def _take_in(
+    master: Master,
+    source: Path,
+    out: Path,
+    store: Store,
+    roster: Roster | None,
+    forget: Collection[str],
+    remarks: list[str],
+) -> list[Entry]:
+    """The whole class. Nothing is stored until the roster and overrides.csv have been checked."""
+    earlier = store.hand_ins()
+    if unknown := set(forget) - {one.student for one in earlier}:
+        raise CourseError(f"--forget: {out} has no hand-in from {min(unknown)!r}.")
+    earlier = [one for one in earlier if one.student not in forget]
+    canvas = roster if roster and roster.system == "canvas" else None
+    known: list[Submission | Person] = [*earlier, *(canvas.people if canvas else [])]
+    new = read_submissions(
+        source,
+        master.name,
+        master.lab.practice,
+        canvas_names=bool(canvas),
+        leave_out=[out, roster.path] if roster else [out],
+        students=[one.student for one in known],
+    )
+    submissions = merged(earlier, new, roster, remarks)
+    entries = enrol(submissions, roster)
+    given = overriding.Overrides(out, [e.submission.student for e in entries], master.marks)
+    remarks += [
+        f"{one.student} has a new notebook: look again at their rows in overrides.csv."
+        for one in submissions
+        if store.is_resubmitted(one)
+        and any(o.mark is not None for o in given.by_student[one.student].values())
+    ]
+    store.keep(submissions, roster)
+    return entries
 
 
 def _mark_all(
@@ -156,7 +156,7 @@ def _mark_all(
 
     console = Console(stderr=True)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    pool = ThreadPoolExecutor(jobs or os.cpu_count())
+    pool = ThreadPoolExecutor(jobs or usable_cores())
     try:
         with Progress(*columns, console=console) as progress:
             running = [pool.submit(work, one) for one in waiting]
@@ -174,78 +174,60 @@ def _mark_all(
     return failures
 
 
-def _publish(
+def _with_overrides(
     master: Master,
-    submissions: list[Submission],
+    entries: list[Entry],
     results: dict[str, Result | None],
-    out: Path,
-    site: str,
-    roster: Roster | None,
-    people: dict[str, Person],
-) -> list[str]:
+    store: Store,
+    folder: Folder,
+) -> list[Grade]:
     # Read afresh: the instructor may have been marking while the code ran.
-    overrides = overriding.Overrides(out, list(results), master.marks)
-    grades = [
-        combine(master, one, results[one.student], overrides.by_student[one.student])
-        for one in submissions
-    ]
-    folder = Folder(out)
-    folder.write("grades.csv", csv_text(gradebook_rows(master, grades)))
+    overrides = overriding.Overrides(folder.root, list(results), master.marks)
     to_mark = [
-        (grade, name)
-        for grade in grades
-        if grade.submission.file
+        (entry.submission.student, name)
+        for entry in entries
+        if entry.submission.file
         for name in master.lab.written_questions
     ]
-    if rows := overrides.with_rows_for([(grade.student, name) for grade, name in to_mark]):
+    if rows := overrides.with_rows_for(to_mark):
         folder.write(overriding.NAME, BOM + csv_text(rows))
-    write_pages(folder, master, grades, site)
-
-    counts = Counter(grade.status for grade in grades)
-    remarks = [", ".join(f"{counts[s]} {s}" for s in (GRADED, NEEDS_REVIEW, MISSING)) + "."]
-    remarks += [
-        f"  {grade.status}: {grade.student} ({grade.submission.reason})"
-        for grade in grades
-        if grade.status != GRADED
+    grades = [
+        gradebook.combine(master, entry, results[student], overrides.by_student[student])
+        for entry, student in zip(entries, results, strict=True)
     ]
-    if unmarked := sum(grade.marks[name] is None for grade, name in to_mark):
-        remarks.append(
-            f"Written answers that do not count yet: {unmarked}. Read them in marking.html, "
-            "put the marks in overrides.csv, and run this command again."
-        )
-    if roster:
-        remarks += _write_import(folder, master, grades, roster, people)
-    else:
-        for stale in out.glob("*-import.csv"):
-            if folder.replaced:
-                folder.retire(stale.name)
-    return [*remarks, *folder.remarks(), f"Open {(out / 'report.html').resolve().as_uri()}"]
+    grades, totals = gradebook.with_totals(grades, store.totals())
+    store.save_totals(totals)
+    return grades
 
 
-def _write_import(
-    folder: Folder,
+def _publish(
     master: Master,
     grades: list[Grade],
-    roster: Roster,
-    people: dict[str, Person],
+    changes: list[str],
+    folder: Folder,
+    site: str,
+    roster: Roster | None,
 ) -> list[str]:
-    shares = {
-        people[grade.student].lms_id: grade.total / grade.max_total
-        for grade in grades
-        if grade.student in people and grade.total is not None
-    }
-    name, full_marks = f"{roster.system}-import.csv", sum(master.marks.values())
-    folder.write(name, csv_text(roster.import_rows(shares, full_marks)))
-    remarks = [
-        f"{name} has {len(shares)} grades for “{roster.header[roster.grade_column]}”, "
-        f"scaled to {roster.maximum or full_marks:g} points."
+    folder.write(gradebook.NAME, csv_text(gradebook.gradebook_rows(master, grades)))
+    write_pages(folder, master, grades, changes, site)
+
+    counts = Counter(grade.status for grade in grades)
+    remarks = [", ".join(f"{counts[s]} {s}" for s in STATUSES if counts[s]) + "."]
+    remarks += [
+        f"  {grade.status}: {grade.student} ({grade.reason})"
+        for grade in sorted(grades, key=lambda grade: grade.status == GRADED)
+        if grade.reason
     ]
-    if roster.maximum is None:
+    if changes:
+        remarks += [
+            f"Marks that changed: {len(changes)}.",
+            *(f"  {one}" for one in changes),
+        ]
+    if unmarked := sum(len(grade.unmarked) for grade in grades):
         remarks.append(
-            "That is a new assignment. To fill an existing one, name it with --column."
+            f"Written answers without a mark: {unmarked}. Read them in marking.html, "
+            "put the marks in overrides.csv, and run this command again."
         )
-    return remarks + [
-        f"  not in the roster, so not in that file: {grade.student}"
-        for grade in grades
-        if grade.student not in people
-    ]
+    remarks += write_import(folder, grades, roster)
+    report = (folder.root / "report.html").resolve().as_uri()
+    return [*remarks, *folder.remarks(), f"Open {report}"]

@@ -51,7 +51,8 @@ def release(
 def grade(
     lab: LabName,
     submissions: Annotated[
-        Path, typer.Argument(help="A folder of notebooks, or a Canvas or Moodle zip.")
+        Path,
+        typer.Argument(help="A notebook, a folder of them, or a Canvas or Moodle zip."),
     ],
     out: Annotated[Path, typer.Option(help="The folder for the results.")],
     roster: Annotated[
@@ -59,6 +60,10 @@ def grade(
     ] = None,
     column: Annotated[
         str | None, typer.Option(help="The roster's column for this lab's grade.")
+    ] = None,
+    forget: Annotated[
+        list[str] | None,
+        typer.Option(metavar="STUDENT", help="Drop a hand-in that an earlier run took in."),
     ] = None,
     seed: Seed = None,
     site: Site = "",
@@ -89,6 +94,7 @@ def grade(
             submissions,
             out,
             roster=read_roster(roster, lab, column) if roster else None,
+            forget=forget or [],
             seed=seed,
             site=_checked(site),
             limits=Limits(seconds=time_limit, sandboxed=not no_sandbox),

@@ -33,6 +33,12 @@ class Folder:
             self._keep(name)
             (self.root / name).unlink()
 
+    def versions(self, name: str) -> list[Path]:
+        """A file's earlier versions and then the file itself, as far as they exist."""
+        numbered = (path for path in self.archive.glob("*") if path.name.isdecimal())
+        folders = [*sorted(numbered, key=lambda path: int(path.name)), self.root]
+        return [folder / name for folder in folders if (folder / name).exists()]
+
     def remarks(self) -> list[str]:
         """Where the replaced files went, if there were any."""
         if not self.replaced:

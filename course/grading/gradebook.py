@@ -1,15 +1,29 @@
 """Combine the grader's verdicts with the instructor's marks."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 
+from course.grading.enrolment import Entry
 from course.grading.marking import Result
 from course.grading.masters import Master
 from course.grading.overrides import TOTAL, Override
-from course.grading.submissions import Submission
+from course.grading.rosters import Person
+from course.grading.submissions import Submission, listed
+from course.grading.tables import as_text, number, read_table
+from course.grading.written import Reading, read_prose
+from lib.labs.judging import BLANK
 
-FORMAT = "v1"
-GRADED, NEEDS_REVIEW, MISSING = "graded", "needs-review", "missing"
+NAME, FORMAT = "grades.csv", "v1"
+STATUSES = GRADED, NEEDS_REVIEW, MISSING, EXCUSED = (
+    "graded",
+    "needs-review",
+    "missing",
+    "excused",
+)
+
+Marks = dict[str, float | None]
 
 
 @dataclass(frozen=True)
@@ -17,42 +31,103 @@ class Grade:
     """One student's row. A mark of None was not given, which is not the same as zero."""
 
     submission: Submission
-    status: str
+    people: list[Person]
     total: float | None
     max_total: float
-    marks: dict[str, float | None]
+    marks: Marks
+    unmarked: list[str]
+    """The written questions that the total still waits for."""
     result: Result | None
+    reading: Reading
     overrides: dict[str, Override]
+    remarks: list[str]
 
     @property
     def student(self) -> str:
         """The student, as the gradebook names them."""
         return self.submission.student
 
+    @property
+    def status(self) -> str:
+        """One of STATUSES."""
+        if self.total is not None:
+            return GRADED
+        if self.submission.file:
+            return NEEDS_REVIEW
+        return EXCUSED if any(person.is_excused for person in self.people) else MISSING
+
+    @property
+    def reason(self) -> str:
+        """Why there is no total, and anything else that the instructor should know."""
+        return "; ".join(filter(None, [self.submission.reason, *self.remarks]))
+
 
 def combine(
-    master: Master,
-    submission: Submission,
-    result: Result | None,
-    overrides: dict[str, Override],
+    master: Master, entry: Entry, result: Result | None, overrides: dict[str, Override]
 ) -> Grade:
-    """A written question counts, in the total and in its maximum, only once it is marked."""
-    possible, code = master.marks, master.lab.practice
-    marks: dict[str, float | None] = dict.fromkeys(possible)
-    if result:
-        marks |= {
-            name: float(possible[name] * result.verdicts[name].right) for name in code
-        }
-    given = {name: one.mark for name, one in overrides.items() if one.mark is not None}
-    total = given.pop(TOTAL, None)
-    marks |= given
-    max_total = sum(possible[name] for name in possible if name in code or name in given)
-    if total is not None:
-        max_total = sum(possible.values())
-    elif all(marks[name] is not None for name in code):
-        total = float(sum(mark or 0 for mark in marks.values()))
-    status = GRADED if total is not None else NEEDS_REVIEW if submission.file else MISSING
-    return Grade(submission, status, total, float(max_total), marks, result, overrides)
+    """The total is the sum of the marks given so far, and is always out of the lab's full marks."""
+    work, code = entry.submission, master.lab.practice
+    marks: Marks = dict.fromkeys(master.marks) | _code_marks(master, result)
+    marks |= {
+        name: one.mark
+        for name, one in overrides.items()
+        if one.mark is not None and name != TOTAL
+    }
+    total, unmarked = None, []
+    if all(marks[name] is not None for name in code):
+        total = _sum(marks)
+        unmarked = [name for name, mark in marks.items() if mark is None]
+    verdicts = result.verdicts if result else {}
+    reading = read_prose(master, work, [n for n in verdicts if verdicts[n].status == BLANK])
+    remarks = [*entry.remarks, *reading.remarks]
+    if others := [name for name in work.passed_over if name not in work.reason]:
+        remarks.append(f"also handed in, and not graded: {listed(others)}")
+    if work.recovered is not None:
+        remarks.append("graded by an earlier version: give its file again to regrade it")
+    full = float(sum(master.marks.values()))
+    return Grade(
+        work,
+        entry.people,
+        total,
+        full,
+        marks,
+        unmarked,
+        result,
+        reading,
+        overrides,
+        remarks,
+    )
+
+
+def with_totals(
+    grades: Sequence[Grade], seen: Mapping[str, list]
+) -> tuple[list[Grade], dict[str, list]]:
+    """Apply the `total` rows. One holds only while the marks are those that it was set over.
+
+    `seen` has each row as it was first read, with the sum of the marks then. It is returned anew.
+    """
+    settled, now_seen = [], {}
+    for grade in grades:
+        row = grade.overrides.get(TOTAL, Override())
+        if row.mark is None:
+            settled.append(grade)
+            continue
+        now = _sum(grade.marks)
+        *row_then, then = seen.get(grade.student, [None, None, None])
+        if row_then != [row.mark, row.comment]:
+            then = now
+        now_seen[grade.student] = [row.mark, row.comment, then]
+        total = row.mark if then == now else None
+        remark = f"overrides.csv sets the total, in place of {now:g}"
+        if total is None:
+            remark = (
+                f"the marks went from {then:g} to {now:g} after overrides.csv set the total to "
+                f"{row.mark:g}: change that row's mark or comment, or delete it"
+            )
+        settled.append(
+            replace(grade, total=total, unmarked=[], remarks=[*grade.remarks, remark])
+        )
+    return settled, now_seen
 
 
 def gradebook_rows(master: Master, grades: Sequence[Grade]) -> list[list[object]]:
@@ -65,5 +140,60 @@ def gradebook_rows(master: Master, grades: Sequence[Grade]) -> list[list[object]
         work = grade.submission
         start = [grade.student, grade.status, grade.total, grade.max_total]
         late = "late" if work.late else ""
-        rows.append([*start, *grade.marks.values(), late, work.reason, work.file, FORMAT])
+        rows.append([*start, *grade.marks.values(), late, grade.reason, work.file, FORMAT])
     return rows
+
+
+def read_gradebook(out: Path) -> dict[str, dict[str, str]]:
+    """Each student's row in the grades.csv of the last run."""
+    path, needed = out / NAME, {"student", "late", "reason", "file"}
+    table = read_table(path, lambda row, _: needed <= set(row)) if path.exists() else None
+    rows = (
+        [dict(zip(table.header, row, strict=True)) for row in table.rows.values()]
+        if table
+        else []
+    )
+    return {re.sub(r"^'(?=\s*[=+@-])", "", row["student"]): row for row in rows}
+
+
+def stored_marks(
+    master: Master, out: Path, results: Mapping[str, Result | None]
+) -> dict[str, Marks]:
+    """The marks for code as last published, or else as last saved."""
+    saved = {student: _code_marks(master, result) for student, result in results.items()}
+    published = {
+        student: {name: number(row.get(name, "")) for name in master.lab.practice}
+        for student, row in read_gradebook(out).items()
+    }
+    return saved | published
+
+
+def changes(
+    master: Master, before: Mapping[str, Marks], grades: Sequence[Grade]
+) -> list[str]:
+    """A line for each student who had a mark for code, and now has another."""
+    lines = []
+    for grade in grades:
+        old = before.get(grade.student, {})
+        new = {name: grade.marks[name] for name in master.lab.practice}
+        if changed := [n for n in old if as_text(old[n]) not in ("", as_text(new[n]))]:
+            details = (
+                f"{n} {as_text(old[n])} → {as_text(new[n]) or 'none'}" for n in changed
+            )
+            lines.append(
+                f"{grade.student}: {_sum(old):g} → {_sum(new):g} for code ({', '.join(details)})"
+            )
+    return lines
+
+
+def _code_marks(master: Master, result: Result | None) -> Marks:
+    verdicts = result.verdicts if result else {}
+    return {
+        name: float(verdicts[name].marks(question.marks))
+        for name, question in master.lab.practice.items()
+        if name in verdicts
+    }
+
+
+def _sum(marks: Marks) -> float:
+    return round(float(sum(mark or 0 for mark in marks.values())), 6)

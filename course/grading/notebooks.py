@@ -78,11 +78,6 @@ class Notebook:
         """Whether any answer has been filled in."""
         return bool(self.answers_in_text or self._defined & set(self.answers))
 
-    def defines_any(self, names: Iterable[str]) -> bool:
-        """Whether some cell seems to define one of these functions."""
-        pattern = re.compile(rf"\bdef\s+({'|'.join(names)})\b")
-        return any(map(pattern.search, self.code))
-
     @cached_property
     def _defined(self) -> set[str]:
         return defined_in(cell.source for cell in self.cells if cell.kind == "code")
@@ -104,12 +99,18 @@ class Notebook:
 
 def defined_in(sources: Iterable[str]) -> set[str]:
     """The names that this code seems to define at its top level, other than blank functions."""
-    return {
-        name
-        for source in sources
-        for name, code in _blocks(source)
-        if name and not EMPTY_BODY.fullmatch(DOCSTRING_OR_COMMENT.sub("", code))
-    }
+    filled_in = map(without_blank_functions, sources)
+    return {name for source in filled_in for name, _ in _blocks(source) if name}
+
+
+def without_blank_functions(source: str) -> str:
+    """Code without the functions whose body is still `...`."""
+    blocks = (code for _, code in _blocks(source))
+    return "".join(
+        code
+        for code in blocks
+        if not EMPTY_BODY.fullmatch(DOCSTRING_OR_COMMENT.sub("", code))
+    )
 
 
 def _blocks(source: str) -> Iterator[tuple[str, str]]:

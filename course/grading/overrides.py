@@ -1,5 +1,6 @@
 """`overrides.csv`: the instructor's own marks, which every regrade keeps."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,8 @@ NAME = "overrides.csv"
 COLUMNS = ["student", "question", "mark", "comment", "format"]
 FORMAT = "v1"
 TOTAL = "total"
+# What is left in the next cell by 3,5 or by 3,5 good.
+DECIMALS = re.compile(r"\d+$|(5|25|75)\b")
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,6 @@ class Overrides:
         self, folder: Path, students: Collection[str], marks: Mapping[str, float]
     ) -> None:
         self.path = folder / NAME
-        self.table = self._read()
         self.by_student: dict[str, dict[str, Override]] = {one: {} for one in students}
         self._spellings = {
             spelling: student
@@ -37,8 +39,10 @@ class Overrides:
             for spelling in [spell(student)]
         }
         self._marks = {**marks, TOTAL: sum(marks.values())}
+        self.table = self._read()
         for line, row in self.table.rows.items():
-            self._take(line, *(self._cell(row, name) for name in COLUMNS))
+            self._require_whole_mark(line, row)
+            self._take(line, *(self.table.cell(row, name) for name in COLUMNS))
 
     def with_rows_for(self, wanted: list[tuple[str, str]]) -> list[Row] | None:
         """The file with an empty row for each new (student, question); None if it needs none."""
@@ -57,15 +61,34 @@ class Overrides:
         if not self.path.exists():
             return Table(COLUMNS, {})
         table = read_table(
-            self.path, lambda row, _: {*COLUMNS[:3]} <= {*map(simplified, row)}
+            self.path,
+            lambda row, _: {*COLUMNS[:3]} <= {*map(simplified, row)},
+            self._is_row,
         )
         if table is None:
             raise CourseError(f"{self.path} needs the columns student, question and mark.")
         return table
 
-    def _cell(self, row: Row, name: str) -> str:
-        column = self.table.column(name)
-        return "" if column is None else row[column]
+    def _is_row(self, cells: Row) -> bool:
+        """Whether a line inside a quoted cell was meant as a row of its own."""
+        is_question = any(cell.lower() in self._marks for cell in cells[:3])
+        has_mark = any(not cell or number(cell) is not None for cell in cells[:3])
+        return len(cells) >= 3 and (
+            cells[0].casefold() in self._spellings or (is_question and has_mark)
+        )
+
+    def _require_whole_mark(self, line: int, row: Row) -> None:
+        """Between commas, a decimal comma splits a mark over two cells."""
+        mark, following, *_ = [*row[self.table.column("mark") :], ""]
+        if (
+            self.table.separator == ","
+            and mark.isdigit()
+            and (found := DECIMALS.match(following))
+        ):
+            raise CourseError(
+                f"{self.path}, row {line}: is the mark {mark},{found[0]}? If so, write "
+                f"{mark}.{found[0]}. If not, start the comment with a word."
+            )
 
     def _take(
         self, line: int, who: str, question: str, text: str, comment: str, version: str
@@ -80,8 +103,8 @@ class Overrides:
             return
         if student is None:
             raise CourseError(
-                f"{place}: {who!r} is not among these submissions. Spell the student as in "
-                "grades.csv, and grade the whole class together."
+                f"{place}: {who!r} is not among the students. Spell them as in grades.csv, "
+                "or delete the row."
             )
         if question not in self._marks:
             raise CourseError(

@@ -24,22 +24,16 @@ TEMPLATES = Environment(
 TEMPLATES.filters["number"] = lambda value: "–" if value is None else as_text(float(value))
 
 
-def write_pages(folder: Folder, master: Master, grades: Sequence[Grade], site: str) -> None:
+def write_pages(
+    folder: Folder, master: Master, grades: Sequence[Grade], changes: list[str], site: str
+) -> None:
     """Write feedback/, report.html and marking.html."""
     handed_in = [grade for grade in grades if grade.submission.file]
     names = file_names([grade.student for grade in handed_in])
     pages = {student: f"feedback/{name}.html" for student, name in names.items()}
-    answers = {
-        grade.student: {
-            name: master.written_answer(name, grade.submission.notebook)
-            for name in master.lab.written_questions
-        }
-        for grade in handed_in
-        if grade.submission.notebook
-    }
 
     def write(path: str, template: str, **details: Any) -> None:
-        shared = {"master": master, "answers": answers, "site": site, "link": section_link}
+        shared = {"master": master, "site": site, "link": section_link}
         folder.write(path, TEMPLATES.get_template(template).render(**shared, **details))
 
     current = {folder.root / page for page in pages.values()}
@@ -53,16 +47,27 @@ def write_pages(folder: Folder, master: Master, grades: Sequence[Grade], site: s
         "report.html",
         grades=grades,
         pages=pages,
+        changes=changes,
         **_statistics(master, grades),
     )
 
 
 def _statistics(master: Master, grades: Sequence[Grade]) -> dict[str, Any]:
-    percents = [100 * g.total / g.max_total for g in grades if g.total is not None]
+    """Until every written answer is marked, only the marks for code can be compared."""
+    graded = [grade for grade in grades if grade.total is not None]
+    code, code_only = master.lab.practice, any(grade.unmarked for grade in graded)
+    out_of = sum(master.marks[name] for name in (code if code_only else master.marks))
+    scores = [g.total or 0 for g in graded]
+    if code_only:
+        marks = ([grade.marks[name] for name in code] for grade in graded)
+        scores = [sum(filter(None, row)) for row in marks if None not in row]
+    percents = [100 * score / out_of for score in scores]
     verdicts = [pair for g in grades if g.result for pair in g.result.verdicts.items()]
     return {
         "statuses": Counter(grade.status for grade in grades),
-        "average": (np.mean(percents), np.median(percents)) if percents else None,
+        "unmarked": sum(len(grade.unmarked) for grade in grades),
+        "out_of": out_of,
+        "average": (np.mean(scores), np.median(scores)) if scores else None,
         "histogram": np.histogram(np.round(percents, 6), range(0, 101, 10))[0].tolist(),
         "by_question": {
             name: Counter(one.status for question, one in verdicts if question == name)

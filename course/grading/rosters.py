@@ -1,14 +1,15 @@
-"""Canvas's gradebook and Moodle's grading worksheet: who is in the class, and a file to import."""
+"""Canvas's gradebook and Moodle's grading worksheet: who is in the class, and whose a hand-in is."""
 
 import re
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from course.errors import CourseError
+from course.grading.naming import ANONYMOUS
 from course.grading.submissions import Submission
-from course.grading.tables import Row, Table, as_text, number, read_table, simplified
+from course.grading.tables import Row, Table, number, read_table, simplified
 
 CANVAS_IDENTITY = [
     "Student",
@@ -29,12 +30,21 @@ class Person:
     """A row of the roster."""
 
     lms_id: str
+    name: str
     student: str
     aliases: frozenset[str]
     """Simplified names, logins and numbers, by which a plain file may be called."""
     cells: Row
     """The row as it goes into the import file, before its grade is filled in."""
+    grade: str = ""
+    """What the system had when the roster was downloaded."""
     late: bool = False
+    team: str = ""
+
+    @property
+    def is_excused(self) -> bool:
+        """Canvas's EX, which any imported number would overwrite."""
+        return self.grade.casefold() in ("ex", "excused")
 
 
 @dataclass(frozen=True)
@@ -49,42 +59,54 @@ class Roster:
     maximum: float | None
     """What the assignment is out of. None if the import will create it."""
     decimal_mark: str = "."
+    modified_column: int | None = None
+    """Moodle's “Last modified (grade)”, if the worksheet is in English."""
+    column: str | None = None
+    """The grade's column, as the user named it."""
 
-    def match(self, submissions: list[Submission]) -> dict[str, Person]:
-        """The person behind each submission, wherever only one fits."""
+    def owners(self, one: Submission) -> list[Person]:
+        """The person behind a submission, a Moodle team's members, or nobody if it is unclear."""
+        if not one.lms_name:  # a plain file, or else the folder that it is in
+            for name in (one.student, one.student.partition("/")[0]):
+                if len(found := self._index.get(simplified(name), [])) == 1:
+                    return found
+            return []
+        # A team's folder has the group's number, which may also be some participant's.
+        if team := self._index.get(f"team {simplified(one.lms_name)}"):
+            return team
+        found = self._index.get(f"#{one.lms_id}", [])
+        if self.system == "moodle":
+            return [person for person in found if _is_called(person, one.lms_name)]
+        return found
+
+    def is_canvas_group(self, one: Submission) -> bool:
+        """Canvas gives a group's file the group's name, and the id of one member."""
+        return self.system == "canvas" and any(
+            one.lms_name not in ("", ANONYMOUS) and not _is_called(person, one.lms_name)
+            for person in self.owners(one)
+        )
+
+    @cached_property
+    def _index(self) -> dict[str, list[Person]]:
         index: dict[str, list[Person]] = {}
         for person in self.people:
-            for key in (f"#{person.lms_id}", *person.aliases):
+            team = [f"team {simplified(person.team)}"] if simplified(person.team) else []
+            for key in (f"#{person.lms_id}", *person.aliases, *team):
                 index.setdefault(key, []).append(person)
-        matches = {}
-        for one in submissions:
-            found = index.get(
-                f"#{one.lms_id}" if one.lms_id else simplified(one.student), []
-            )
-            if len(found) == 1:
-                matches[one.student] = found[0]
-        return matches
+        return index
 
-    def import_rows(self, shares: Mapping[str, float], full_marks: float) -> list[Row]:
-        """A row for each id that has a share of the marks. A blank would erase a grade."""
-        maximum, rows = self.maximum or full_marks, [self.header]
-        if self.system == "canvas":
-            rows.append(
-                ["Points Possible", *[""] * (self.grade_column - 1), f"{maximum:g}"]
-            )
-        for person in self.people:
-            if person.lms_id in shares:
-                row, grade = person.cells.copy(), float(shares[person.lms_id] * maximum)
-                row[self.grade_column] = as_text(grade).replace(".", self.decimal_mark)
-                rows.append(row)
-        return rows
+
+def _is_called(person: Person, name: str) -> bool:
+    """A site may add a login or a group to the name in a file's name, or leave out a part."""
+    theirs, ours = (set(re.findall(r"\w+", one.casefold())) for one in (name, person.name))
+    return simplified(name) in person.aliases or theirs <= ours or ours <= theirs
 
 
 def read_roster(path: Path, lab: str, column: str | None = None) -> Roster:
     """Either kind of roster. `column` names the one that takes the grade."""
-    if table := read_table(path, _is_canvas_header):
+    if table := read_table(path, _is_canvas_header, _is_canvas_row):
         roster = _canvas(path, table, lab, column)
-    elif table := read_table(path, _is_moodle_header):
+    elif table := read_table(path, _is_moodle_header, _is_moodle_row):
         roster = _moodle(path, table, column)
     else:
         raise CourseError(
@@ -97,12 +119,20 @@ def read_roster(path: Path, lab: str, column: str | None = None) -> Roster:
     lms_id, count = Counter(person.lms_id for person in roster.people).most_common(1)[0]
     if count > 1:
         raise CourseError(f"{path} lists the id {lms_id} {count} times.")
-    return roster
+    return replace(roster, column=column)
 
 
 def _is_canvas_header(row: Row, _: Row) -> bool:
     names = set(map(simplified, row))
     return "id" in names and bool(names & {"student", "lastname", "sisloginid"})
+
+
+def _is_canvas_row(row: Row) -> bool:
+    return len(row) >= 6 and any(cell.isdigit() for cell in row[1:3])
+
+
+def _is_moodle_row(row: Row) -> bool:
+    return len(row) >= 6 and bool(re.fullmatch(r"Participant \d+", row[0]))
 
 
 def _is_moodle_header(row: Row, below: Row) -> bool:
@@ -133,7 +163,11 @@ def _canvas(path: Path, table: Table, lab: str, column: str | None) -> Roster:
             cells = [name, lms_id, *[row[i] for i in identity.values()][1:], ""]
             if simplified(name) not in ("studenttest", "teststudent"):
                 student = f"{simplified(name)}_{lms_id}"
-                people.append(Person(lms_id, student, _aliases(name, others), cells))
+                grade, aliases = (
+                    "" if target is None else row[target],
+                    _aliases(name, others),
+                )
+                people.append(Person(lms_id, name, student, aliases, cells, grade))
         elif lms_id:
             raise CourseError(
                 f"{path}, row {line}: the ID {lms_id!r} is not a whole number."
@@ -191,19 +225,27 @@ def _moodle(path: Path, table: Table, column: str | None) -> Roster:
             raise CourseError(
                 f"{path}, row {line}: {row[identifier]!r} is not like “Participant 12”."
             )
-        maximum, name = row[most], row[named] if named != status else "Participant"
+        # With blind marking there are no names, and the folders are called as the identifiers are.
+        hidden = row[identifier].removesuffix(found[1]).strip()
+        maximum, name = row[most], row[named] if named != status else hidden
         if not number(maximum):
             raise CourseError(
                 f"{path}, row {line}: the maximum grade {maximum!r} is not a number. "
                 "The assignment must be graded in points."
             )
         late = status is not None and bool(re.search(r"\blate\b", row[status].lower()))
-        aliases = _aliases(name, [found[1], *row[named + 1 : status or grade - 1]])
+        aliases = _aliases(name, [found[1], hidden, *row[named + 1 : status or grade - 1]])
+        # In any language, a team's name comes just before the grade.
+        team = table.cell(row, "Group") if modified is not None else row[grade - 1]
+        student, cells = f"{name}_{found[1]}", [row[i] for i in kept]
         people.append(
-            Person(found[1], f"{name}_{found[1]}", aliases, [row[i] for i in kept], late)
+            Person(found[1], name, student, aliases, cells, row[grade], late, team)
         )
     header, mark = [table.header[i] for i in kept], "," if "," in maximum else "."
-    return Roster(path, "moodle", people, header, kept.index(grade), number(maximum), mark)
+    stamp = None if modified is None else kept.index(modified)
+    return Roster(
+        path, "moodle", people, header, kept.index(grade), number(maximum), mark, stamp
+    )
 
 
 def _moodle_grade_columns(path: Path, table: Table, column: str | None) -> tuple[int, int]:

@@ -1,4 +1,4 @@
-"""Each student's result, saved as soon as it is known, so that a run can resume."""
+"""`results/`: each hand-in and its result, so that a run can resume, or add only late work."""
 
 import hashlib
 import json
@@ -10,17 +10,21 @@ import course.grading
 import lib
 from course.errors import CourseError
 from course.files import write_whole
+from course.grading.enrolment import fingerprint
 from course.grading.marking import Result
 from course.grading.masters import Master, digest_of
+from course.grading.migration import hand_ins_of_format_1
+from course.grading.notebooks import Cell, Notebook
+from course.grading.rosters import Roster, read_roster
 from course.grading.sandbox import Limits
 from course.grading.submissions import Submission
 from lib.labs.judging import Verdict
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Store:
-    """`results/` in the output folder. A result holds while all that decided it is unchanged."""
+    """A result holds while all that decided it is unchanged."""
 
     def __init__(self, out: Path, master: Master, seed: str, limits: Limits) -> None:
         self.folder, self.remarks = out / "results", list[str]()
@@ -29,6 +33,7 @@ class Store:
             "lab": master.name,
             "seed": _disguised(seed),
         }
+        self.before = self.about | _read(self.folder / "about.json")
         self._claim(out)
         packages = (
             Path(package.__file__ or "").parent for package in (lib, course.grading)
@@ -40,47 +45,107 @@ class Store:
             [master.digest, self.about["seed"], repr(limits), *code]
         )
 
+    def hand_ins(self) -> list[Submission]:
+        """All that the earlier runs took in."""
+        if self.before["format"] == 1:
+            return hand_ins_of_format_1(self.folder.parent)
+        return [_hand_in(path) for path in sorted(self.folder.glob("hand-ins/*.json"))]
+
+    def roster(self) -> Roster | None:
+        """The roster that was last given."""
+        if "column" not in self.before:
+            return None
+        return read_roster(
+            self.folder / "roster.csv", self.about["lab"], self.before["column"]
+        )
+
+    def keep(self, submissions: list[Submission], roster: Roster | None) -> None:
+        """Make these the class."""
+        files = {
+            self.folder / "hand-ins" / _name(one): json.dumps(asdict(one)).encode()
+            for one in submissions
+        }
+        about = self.about
+        if roster:
+            files[self.folder / "roster.csv"] = roster.path.read_bytes()
+            about = about | {"column": roster.column}
+        for path, data in files.items():
+            if not path.exists() or path.read_bytes() != data:
+                write_whole(path, data)
+        for path in set(self.folder.glob("hand-ins/*.json")) - set(files):
+            path.unlink()
+        write_whole(self.folder / "about.json", json.dumps(about).encode())
+
     def load(self, submission: Submission) -> Result | None:
         """The saved result for just this notebook under just these conditions."""
-        saved = self._saved(submission)
-        if (saved.get("conditions"), saved.get("work")) != (
-            self.conditions,
-            _work(submission),
-        ):
+        saved = _read(self.folder / _name(submission))
+        if submission.recovered is not None:  # there is no notebook to run again
+            return _result(saved)
+        if (saved.get("conditions"), saved.get("work")) != self._state(submission):
             return None
-        verdicts = {name: Verdict(**entry) for name, entry in saved["verdicts"].items()}
-        return Result(verdicts, saved["notes"])
+        return _result(saved)
+
+    def outdated(self, submission: Submission) -> Result | None:
+        """The student's last result, whatever has changed since."""
+        return _result(_read(self.folder / _name(submission)))
 
     def is_resubmitted(self, submission: Submission) -> bool:
         """Whether a different notebook was graded for this student before."""
-        return self._saved(submission).get("work") not in (None, _work(submission))
+        before = _read(self.folder / _name(submission)).get("work")
+        return bool(submission.notebook) and before not in (None, fingerprint(submission))
 
     def save(self, submission: Submission, result: Result) -> None:
         """Keep a result."""
-        entry = {"format": FORMAT, "student": submission.student, "work": _work(submission)}
-        entry |= {"conditions": self.conditions, **asdict(result)}
-        write_whole(self._path(submission), json.dumps(entry, indent=1).encode())
+        conditions, work = self._state(submission)
+        entry = {"format": FORMAT, "student": submission.student, "work": work}
+        entry |= {"conditions": conditions, **asdict(result)}
+        write_whole(self.folder / _name(submission), json.dumps(entry, indent=1).encode())
 
-    def _path(self, submission: Submission) -> Path:
-        return self.folder / f"{digest_of([submission.student])[:20]}.json"
+    def totals(self) -> dict[str, list]:
+        """For each `total` in overrides.csv: its mark, its comment and the marks that it replaced."""
+        return _read(self.folder / "totals.json")
 
-    def _saved(self, submission: Submission) -> dict:
-        return _read(self._path(submission))
+    def save_totals(self, totals: dict[str, list]) -> None:
+        """Keep what `totals` returns."""
+        write_whole(self.folder / "totals.json", json.dumps(totals).encode())
+
+    def _state(self, submission: Submission) -> tuple[str, str]:
+        cells = submission.notebook.cells if submission.notebook else []
+        counts = str([cell.count for cell in cells])
+        return digest_of([self.conditions, counts]), fingerprint(submission)
 
     def _claim(self, out: Path) -> None:
-        path = self.folder / "about.json"
-        before = self.about | _read(path)
-        if before["format"] != FORMAT:
+        if self.before["format"] not in range(1, FORMAT + 1):
             raise CourseError(f"{out} was written by a newer version. Upgrade the course.")
-        if before["lab"] != self.about["lab"]:
+        if self.before["lab"] != self.about["lab"]:
             raise CourseError(
-                f"{out} holds the {before['lab']} lab's results. Use another --out."
+                f"{out} holds the {self.before['lab']} lab's results. Use another --out."
             )
-        if before["seed"] != self.about["seed"]:
+        if self.before["seed"] != self.about["seed"]:
             self.remarks.append(
                 "The seed has changed, so everyone was graded on new inputs."
             )
-        write_whole(path, json.dumps(self.about).encode())
+
+
+def _name(submission: Submission) -> str:
+    return f"{digest_of([submission.student])[:20]}.json"
+
+
+def _result(saved: dict) -> Result | None:
+    if not saved:
+        return None
+    verdicts = {name: Verdict(**entry) for name, entry in saved["verdicts"].items()}
+    return Result(verdicts, saved["notes"])
+
+
+def _hand_in(path: Path) -> Submission:
+    stored = _read(path)
+    if not stored:
+        raise CourseError(f"{path} is damaged. Delete it, and grade the whole class again.")
+    if notebook := stored["notebook"]:
+        cells = [Cell(**cell) for cell in notebook["cells"]]
+        stored["notebook"] = Notebook(**notebook | {"cells": cells})
+    return Submission(**stored)
 
 
 def _read(path: Path) -> dict:
@@ -89,11 +154,6 @@ def _read(path: Path) -> dict:
         return dict(json.loads(path.read_bytes()))
     except (FileNotFoundError, ValueError, TypeError):
         return {}
-
-
-def _work(submission: Submission) -> str:
-    cells = submission.notebook.cells if submission.notebook else []
-    return digest_of([f"{cell.kind} {cell.source}" for cell in cells])
 
 
 def _disguised(seed: str) -> str:

@@ -1,5 +1,6 @@
 """Find each student's notebook in a folder, or in a Canvas or Moodle download."""
 
+import io
 import lzma
 import re
 import stat
@@ -8,23 +9,26 @@ import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
 from course.errors import CourseError
-from course.grading.notebooks import Notebook, Ungradable, parse_notebook
+from course.grading.naming import MOODLE, is_from_canvas, owner_of
+from course.grading.notebooks import PICTURE, Notebook, Ungradable, parse_notebook
 
 MB = 2**20
 NOTEBOOK_BYTES, CODE_CHARACTERS, ZIP_BYTES, ZIP_FILES = 50 * MB, MB, 2048 * MB, 20_000
-CANVAS = re.compile(
-    r"(?P<name>.+?)(?P<late>_late)?_(?P<id>[1-9]\d*)_"
-    r"(?:(?P<upload>[1-9]\d*)_.+|(?:text|link)\.html)",
-    re.IGNORECASE,
-)
-MOODLE = re.compile(r"(?P<name>[^/]*?)_(?P<id>\d+)_assignsubmission_[a-z]+")
 LITTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
-DAMAGED = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+DAMAGED = (
+    OSError,
+    UnicodeDecodeError,
+    EOFError,
+    RuntimeError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+)
 
 
 @dataclass(frozen=True)
@@ -37,8 +41,16 @@ class Submission:
     late: bool = False
     notebook: Notebook | None = None
     reason: str = ""
-    passed_over: tuple[str, ...] = ()
-    """The student's other notebooks."""
+    passed_over: list[str] = field(default_factory=list)
+    """The student's other files."""
+    lms_name: str = ""
+    upload: str = ""
+    source: str = ""
+    """The folder or download that it came in."""
+    replaced: list[str] = field(default_factory=list)
+    """Fingerprints of the student's earlier hand-ins."""
+    recovered: dict[str, str] | None = None
+    """Only from a gradebook of format 1, which kept no notebooks: the written answers."""
 
 
 @dataclass(frozen=True)
@@ -55,8 +67,12 @@ def read_submissions(
     answers: Collection[str],
     canvas_names: bool = False,
     leave_out: Collection[Path] = (),
+    students: Collection[str] = (),
 ) -> list[Submission]:
-    """One submission a student. Canvas's naming rule holds in a zip, or if `canvas_names`."""
+    """One submission a student. `students` are those of the roster and of earlier runs.
+
+    Canvas's naming rule may hold in a zip, or if `canvas_names`.
+    """
     if not source.exists():
         raise CourseError(f"{source} does not exist.")
     with ExitStack() as stack:
@@ -67,16 +83,37 @@ def read_submissions(
                 _File(PurePosixPath(source.name), source.stat().st_size, source.read_bytes)
             ]
         else:
-            files, canvas_names = _in_zip(stack.enter_context(_open_zip(source))), True
-        groups: dict[str, list[tuple[int, Submission]]] = {}
+            archive = stack.enter_context(_open_zip(source))
+            files, canvas_names = _without_top_folder(_in_zip(archive, str(source))), True
+        from_canvas = is_from_canvas([file.path for file in files], students, canvas_names)
+        groups: dict[str, list[Submission]] = {}
         for file in sorted(files, key=lambda file: file.path):
-            upload, found = _identify(file.path, canvas_names)
-            group = groups.setdefault(found.lms_id or f"/{found.student}", [])
-            group.append((upload, _opened(found, file)))
+            owner = owner_of(_readable(file.path), from_canvas)
+            blank = Submission(file="", source=str(source.resolve()), **asdict(owner))
+            groups.setdefault(owner.student, []).extend(_opened(blank, file, answers))
     if not groups:
         raise CourseError(f"{source} holds no submissions.")
-    chosen = [_choose(group, lab, answers) for group in groups.values()]
+    chosen = [_choose(group, lab) for group in groups.values()]
     return sorted(chosen, key=lambda one: one.student.casefold())
+
+
+def read_upload(folder: Path, lab: str, answers: Collection[str]) -> Submission:
+    """The submission in a folder whose files are all one student's."""
+    blank = Submission("", "", reason="no file was handed in")
+    files = sorted(_in_folder(folder, []), key=lambda file: file.path)
+    opened = [one for file in files for one in _opened(blank, file, answers)]
+    return _choose(opened, lab) if opened else blank
+
+
+def listed(names: list[str], most: int = 10) -> str:
+    """Some names for a message."""
+    rest = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
+
+
+def _readable(path: PurePosixPath) -> PurePosixPath:
+    text = unicodedata.normalize("NFC", str(path))
+    return PurePosixPath(text.encode(errors="replace").decode())
 
 
 def _is_litter(path: PurePosixPath) -> bool:
@@ -103,85 +140,97 @@ def _open_zip(path: Path) -> zipfile.ZipFile:
         raise CourseError(f"{path} is neither a folder nor a complete zip file.") from None
 
 
-def _in_zip(archive: zipfile.ZipFile) -> list[_File]:
+def _in_zip(
+    archive: zipfile.ZipFile, name: str, most_bytes: int | None = None
+) -> list[_File]:
     """Nothing is ever unpacked to disk, and reading stops at the size that an entry declares."""
     entries, files = archive.infolist(), []
-    if len(entries) > ZIP_FILES or sum(entry.file_size for entry in entries) > ZIP_BYTES:
+    most_bytes = most_bytes or ZIP_BYTES
+    if len(entries) > ZIP_FILES or sum(entry.file_size for entry in entries) > most_bytes:
         raise CourseError(
-            f"{archive.filename} is refused: a zip may hold at most {ZIP_FILES:,} files "
-            f"and {ZIP_BYTES // MB:,} MB when unpacked."
+            f"{name} is refused: a zip may hold at most {ZIP_FILES:,} files "
+            f"and {most_bytes // MB:,} MB when unpacked."
         )
     for entry in entries:
         path = PurePosixPath(entry.filename.replace("\\", "/"))
         if path.is_absolute() or ".." in path.parts or re.match(r"[A-Za-z]:/", str(path)):
             raise CourseError(
-                f"{archive.filename} is refused: the path {entry.filename!r} leads out of it."
+                f"{name} is refused: the path {entry.filename!r} leads out of it."
             )
         if path.parts and not entry.is_dir() and not _is_litter(path):
             is_link = stat.S_ISLNK(entry.external_attr >> 16)
             read = None if is_link else partial(archive.read, entry)
             files.append(_File(path, entry.file_size, read))
+    return files
+
+
+def _without_top_folder(files: list[_File]) -> list[_File]:
     tops = {file.path.parts[0] if len(file.path.parts) > 1 else "" for file in files}
-    if len(tops) == 1 and (top := tops.pop()) and not MOODLE.match(top):  # a zipped folder
+    if len(tops) == 1 and (top := tops.pop()) and not MOODLE.match(top):
         files = [replace(file, path=file.path.relative_to(top)) for file in files]
     return files
 
 
-def _identify(path: PurePosixPath, canvas_names: bool) -> tuple[int, Submission]:
-    """Whose file this is, and its place in the order of their uploads."""
-    text = unicodedata.normalize("NFC", str(path)).encode(errors="replace").decode()
-    path = PurePosixPath(text)
-    for part in path.parts:
-        if found := MOODLE.match(part):
-            return 0, Submission(f"{found['name']}_{found['id']}", text, found["id"])
-    if canvas_names and (found := CANVAS.fullmatch(path.name)):
-        student, late = f"{found['name']}_{found['id']}", bool(found["late"])
-        return int(found["upload"] or 0), Submission(student, text, found["id"], late)
-    stem = re.sub(r"\.ipynb$", "", str(path.with_suffix("")), flags=re.IGNORECASE)
-    return 0, Submission(stem, text)
-
-
-def _opened(found: Submission, file: _File) -> Submission:
+def _opened(
+    blank: Submission, file: _File, answers: Collection[str], may_be_zip: bool = True
+) -> list[Submission]:
+    """The file, or each file in a student's zip, with its notebook or the reason for none."""
+    found = replace(blank, file=str(_readable(file.path)), reason="")
     try:
         if file.read is None:
             raise Ungradable("a link, not a file")
         if file.size > NOTEBOOK_BYTES:
             raise Ungradable(f"larger than {NOTEBOOK_BYTES // MB} MB")
-        notebook = parse_notebook(file.read())
-        if sum(len(cell.source) for cell in notebook.cells) > 8 * CODE_CHARACTERS:
-            raise Ungradable(f"too long: over {8 * CODE_CHARACTERS // MB} MB of text")
-        if sum(map(len, notebook.code)) > CODE_CHARACTERS:
-            raise Ungradable(f"too long: over {CODE_CHARACTERS // MB} MB of code")
+        if file.path.suffix.lower() != ".zip":
+            return [replace(found, notebook=_notebook(file.read(), answers))]
+        if not may_be_zip:
+            raise Ungradable("a zip inside a zip")
+        with zipfile.ZipFile(io.BytesIO(file.read())) as archive:
+            entries = _in_zip(archive, found.file, 4 * NOTEBOOK_BYTES)
+            if not entries:
+                raise Ungradable("an empty zip")
+            inner = (replace(entry, path=file.path / entry.path) for entry in entries)
+            return [one for entry in inner for one in _opened(blank, entry, answers, False)]
     except Ungradable as error:
-        cause = error if ".ipynb" in found.file.lower() else "not a notebook"
-        return replace(found, reason=f"{found.file} is {cause}")
+        reason = f"{found.file} is {error if _may_hold_work(found) else 'not a notebook'}"
+    except CourseError as error:
+        reason = str(error)
     except DAMAGED as error:
-        return replace(found, reason=f"{found.file} cannot be read: {error}")
-    return replace(found, notebook=notebook)
+        reason = f"{found.file} cannot be read: {error}"
+    return [replace(found, reason=reason)]
 
 
-def _choose(
-    group: list[tuple[int, Submission]], lab: str, answers: Collection[str]
-) -> Submission:
-    """The last upload that could be this lab. If that is unreadable, no older one replaces it."""
-    notebooks = [
-        (n, one) for n, one in group if one.notebook or ".ipynb" in one.file.lower()
-    ]
-    likely = [
-        (n, one)
-        for n, one in notebooks
-        if not one.notebook or one.notebook.defines_any(answers)
-    ]
-    candidates = likely or notebooks or group
-    last = max(upload for upload, _ in candidates)
-    chosen, *rivals = [one for upload, one in candidates if upload == last]
-    if any(rival.notebook != chosen.notebook for rival in rivals):
-        names = ", ".join(one.file for one in [chosen, *rivals])
-        return replace(
-            chosen, notebook=None, reason=f"several different notebooks: {names}"
-        )
-    if not likely and chosen.notebook and chosen.notebook.lab not in ("", lab):
+def _notebook(data: bytes, answers: Collection[str]) -> Notebook:
+    notebook = parse_notebook(data, answers)
+    if (
+        sum(len(PICTURE.sub("", cell.source)) for cell in notebook.cells)
+        > 8 * CODE_CHARACTERS
+    ):
+        raise Ungradable(f"too long: over {8 * CODE_CHARACTERS // MB} MB of text")
+    if sum(map(len, notebook.code)) > CODE_CHARACTERS:
+        raise Ungradable(f"too long: over {CODE_CHARACTERS // MB} MB of code")
+    return notebook
+
+
+def _may_hold_work(one: Submission) -> bool:
+    name = PurePosixPath(one.file).name.lower()
+    return bool(one.notebook) or ".ipynb" in name or name.endswith(".zip")
+
+
+def _choose(group: list[Submission], lab: str) -> Submission:
+    """The one notebook with answers in it. Both systems give one attempt, so none is the latest."""
+    possible = [one for one in group if _may_hold_work(one)]
+    attempted = [one for one in possible if one.notebook and one.notebook.is_attempted]
+    unreadable = [one for one in possible if not one.notebook]
+    blank = [one for one in possible if one.notebook and one.notebook.lab == lab]
+    # Beside a notebook with answers, a zip that cannot be read is taken for data.
+    damaged = [one for one in unreadable if not one.file.lower().endswith(".zip")]
+    chosen, *rivals = damaged + attempted or unreadable or blank or possible or group
+    chosen = replace(chosen, passed_over=[one.file for one in group if one is not chosen])
+    if any(rival.notebook != chosen.notebook for rival in rivals) and chosen.notebook:
+        reason = f"several different notebooks: {listed([one.file for one in [chosen, *rivals]])}"
+        return replace(chosen, notebook=None, reason=reason)
+    if not attempted and chosen.notebook and chosen.notebook.lab not in ("", lab):
         reason = f"{chosen.file} is the {chosen.notebook.lab} lab"
         return replace(chosen, notebook=None, reason=reason)
-    others = tuple(one.file for _, one in notebooks if one is not chosen)
-    return replace(chosen, passed_over=others)
+    return chosen

@@ -5,13 +5,19 @@ import signal
 import subprocess
 import sys
 import time
+from datetime import datetime
+from pathlib import Path
 
 import pytest
 
 from course.errors import CourseError
 from course.grading import batch
 from course.grading.batch import grade_class
+from course.grading.marking import Key, Result
+from course.grading.masters import Master
+from course.grading.notebooks import defined_in
 from course.grading.rosters import read_roster
+from lib.labs.judging import BLANK, RIGHT, Verdict
 from tests.grading.classroom import (
     CANVAS,
     MOODLE,
@@ -29,6 +35,12 @@ pytestmark = pytest.mark.skipif(
 )
 
 
+MARKS = master("kmeans").marks
+FULL, CODE = sum(MARKS.values()), sum(MARKS.values()) - MARKS["interpretation"]
+WITHOUT_ABSORB = CODE - MARKS["absorb"]
+FORMAT_1 = Path(__file__).with_name("format-1-gradebook")
+
+
 def hand_in(folder, **notebooks):
     folder.mkdir(exist_ok=True)
     for student, notebook in notebooks.items():
@@ -42,7 +54,41 @@ def grade(source, out, **options):
 
 
 def summary(row):
-    return row["status"], row["total"], row["max_total"]
+    return (
+        row["status"],
+        float(row["total"]) if row["total"] else None,
+        float(row["max_total"]),
+    )
+
+
+def give(out, *rows):
+    (out / "overrides.csv").write_text("\n".join(["student,question,mark,comment", *rows]))
+
+
+def with_roster(folder, text):
+    (folder / "roster.csv").write_text(text)
+    return {"roster": read_roster(folder / "roster.csv", "kmeans")}
+
+
+def canvas_grades(out):
+    rows = rows_of(out / "canvas-import.csv")[1:]
+    return {row["ID"]: float(row["K-means lab (72)"]) for row in rows}
+
+
+@pytest.fixture
+def unrun(monkeypatch):
+    """Judges without running: an answer is right if it is filled in."""
+
+    def judged(key, notebook, *_):
+        done = defined_in(notebook.code)
+        names = (question.name for question in key.practice)
+        return Result({n: Verdict(RIGHT if n in done else BLANK, "") for n in names}, [])
+
+    monkeypatch.setattr(batch, "mark", judged)
+    monkeypatch.setattr(batch, "require_sandbox", lambda *_: None)
+    monkeypatch.setattr(
+        Master, "key", lambda self, _: Key([], [*self.lab.practice.values()], [])
+    )
 
 
 def test_a_mixed_class_is_graded_interrupted_and_resumed(tmp_path):
@@ -76,87 +122,171 @@ def test_a_mixed_class_is_graded_interrupted_and_resumed(tmp_path):
 
     rows = {row["student"]: row for row in rows_of(out / "grades.csv")}
     for student, (_, marks) in students.items():
-        assert {name: float(rows[student][name]) for name in marks} == marks
-        assert summary(rows[student]) == ("graded", f"{sum(marks.values()):g}", "20")
+        given = {name: float(rows[student][name]) for name in marks}
+        assert all((given[n] == MARKS[n]) == (marks[n] == MARKS[n]) for n in marks)
+        assert summary(rows[student]) == ("graded", sum(given.values()), FULL)
     assert (
-        summary(rows["torn"]) == ("needs-review", "", "20")
+        summary(rows["torn"]) == ("needs-review", None, FULL)
         and "JSON" in rows["torn"]["reason"]
     )
     assert len(list(out.glob("feedback/*.html"))) == 11
 
 
-def test_overrides_count_and_a_regrade_keeps_them(tmp_path, monkeypatch):
+def test_overrides_count_and_a_regrade_keeps_them(tmp_path, monkeypatch, unrun):
     source, out = (
         hand_in(tmp_path / "in", ann=filled(absorb=None), bo=filled()),
         tmp_path / "out",
     )
     (source / "cy.ipynb").write_text("")
     rows, _ = grade(source, out)
-    assert (
-        summary(rows["ann"]) == ("graded", "16", "20")
-        and rows["ann"]["interpretation"] == ""
-    )
+    assert summary(rows["ann"]) == ("graded", WITHOUT_ABSORB, FULL)
+    assert rows["ann"]["interpretation"] == ""
     assert [row["student"] for row in rows_of(out / "overrides.csv")] == ["ann", "bo", "cy"]
 
     first_grades = (out / "grades.csv").read_bytes()
-    marks = "student,question,mark,comment\nann,interpretation,4,Clear.\nann,absorb,1.5,\ncy,total,7,\n"
-    (out / "overrides.csv").write_text(marks)
+    give(out, "ann,interpretation,4,Clear.", "ann,absorb,1.5,", "cy,total,7,")
     with monkeypatch.context() as patch:
         patch.setattr(batch, "mark", lambda *_: pytest.fail("Nothing needed to run."))
         rows, remarks = grade(source, out)
-    assert [summary(row)[1:] for row in rows.values()] == [
-        ("21.5", "25"),
-        ("20", "20"),
-        ("7", "25"),
-    ]
+    assert [summary(row)[1] for row in rows.values()] == [WITHOUT_ABSORB + 5.5, CODE, 7]
     assert "Clear." in (out / "feedback/ann.html").read_text("utf-8")
-    assert (
-        "previous" in remarks
-        and (out / "previous/1/grades.csv").read_bytes() == first_grades
-    )
+    mean = f"mean is {(WITHOUT_ABSORB + 1.5 + CODE) / 2:g} of {CODE:g} for code"
+    assert mean in (out / "report.html").read_text("utf-8")
+    assert "previous" in remarks
+    assert (out / "previous/1/grades.csv").read_bytes() == first_grades
 
     rows, remarks = grade(hand_in(source, ann=filled(assign=None)), out)
-    assert rows["ann"]["total"] == "20.5" and "ann has a new notebook" in remarks
+    assert summary(rows["ann"])[1] == WITHOUT_ABSORB + 5.5 - MARKS["assign"]
+    assert (
+        "ann has a new notebook" in remarks and f"assign {MARKS['assign']:g} → 0" in remarks
+    )
     assert "seed has changed" in grade(source, out, seed="other")[1]
     with pytest.raises(CourseError, match="kmeans lab's results"):
         grade_class(master("spectral"), source, out, seed="tests")
 
 
-def test_from_canvas_and_back(tmp_path):
+def test_a_total_holds_only_over_the_marks_that_it_replaced(tmp_path, unrun):
+    source, out = hand_in(tmp_path / "in", ann=filled(absorb=None)), tmp_path / "out"
+    grade(source, out)
+    give(out, "ann,total,10,Late.")
+    assert summary(grade(source, out)[0]["ann"]) == ("graded", 10, FULL)
+    give(out, "ann,total,10,Late.", "ann,absorb,2,")
+    for _ in range(2):
+        row = grade(source, out)[0]["ann"]
+        assert summary(row) == ("needs-review", None, FULL)
+        assert f"from {WITHOUT_ABSORB:g} to {WITHOUT_ABSORB + 2:g}" in row["reason"]
+    give(out, "ann,total,12,Late.", "ann,absorb,2,")
+    assert summary(grade(source, out)[0]["ann"]) == ("graded", 12, FULL)
+
+
+def test_canvas_gets_only_final_grades_and_late_work_joins_them(tmp_path, unrun):
     files = {
-        "leeann_LATE_11_5_k.ipynb": as_bytes(filled(absorb=None)),
+        "leeann_11_5_k.ipynb": as_bytes(filled(absorb=None, written="Ann's words.")),
         "rossbo_12_6_k.ipynb": b"{",
     }
-    (tmp_path / "roster.csv").write_text(CANVAS)
-    roster = read_roster(tmp_path / "roster.csv", "kmeans")
-    rows, remarks = grade(
-        zipped(tmp_path / "in.zip", files), tmp_path / "out", roster=roster
+    first, out = zipped(tmp_path / "in.zip", files), tmp_path / "out"
+    rows, _ = grade(first, out, **with_roster(tmp_path, CANVAS))
+    assert [row["status"] for row in rows.values()] == ["graded", "needs-review", "missing"]
+    assert canvas_grades(out) == {}
+
+    give(out, *(f"{student},interpretation,4," for student in rows))
+    late = {name: as_bytes(filled()) for name in ("wucy_LATE_13_7_k.ipynb", "bross.ipynb")}
+    expected = {"11": WITHOUT_ABSORB + 4, "12": CODE + 4, "13": CODE + 4}
+    for source in (zipped(tmp_path / "late.zip", late), first):
+        rows, remarks = grade(source, out)
+        assert [row["late"] for row in rows.values()] == ["", "", "late"]
+        assert canvas_grades(out) == {
+            k: round(v / FULL * 50, 2) for k, v in expected.items()
+        }
+        assert "Ann&#39;s words." in (out / "marking.html").read_text("utf-8")
+        assert len(list(out.glob("feedback/*.html"))) == 3
+    assert "bross.ipynb from" in remarks
+    rows, remarks = grade(first, out, forget=["rossbo_12", "wucy_13"])
+    assert [row["status"] for row in rows.values()] == ["graded", "needs-review", "missing"]
+    assert "had a grade for them: rossbo_12, wucy_13" in remarks
+
+
+def test_canvas_groups_and_excuses(tmp_path, unrun):
+    files = {
+        name: as_bytes(filled()) for name in ("team1_11_5_k.ipynb", "rossbo_12_6_k.ipynb")
+    }
+    out, roster = tmp_path / "out", with_roster(tmp_path, CANVAS.replace("9.00", "EX"))
+    out.mkdir()
+    give(out, f"team1_11,total,{FULL},", "rossbo_12,total,9,")
+    rows, _ = grade(zipped(tmp_path / "in.zip", files), out, **roster)
+    assert canvas_grades(out) == {"11": 50}
+    assert "excused" in rows["rossbo_12"]["reason"]
+    assert "group" in rows["team1_11"]["reason"] and "group" in rows["wucy_13"]["reason"]
+
+
+def test_marks_given_anonymously_reach_canvas_once_the_names_show(tmp_path, unrun):
+    out, roster = tmp_path / "out", with_roster(tmp_path, CANVAS)
+    hidden = zipped(tmp_path / "hidden.zip", {"anon_x7Yz1_5_k.ipynb": as_bytes(filled())})
+    rows, remarks = grade(hidden, out, **roster)
+    assert list(rows) == ["anon_x7Yz1"] and "is anonymous" in remarks
+    assert not (out / "canvas-import.csv").exists()
+    give(out, f"anon_x7Yz1,interpretation,{FULL - CODE},")
+    for _ in range(2):
+        grade(
+            zipped(tmp_path / "named.zip", {"leeann_11_5_k.ipynb": as_bytes(filled())}), out
+        )
+        assert canvas_grades(out) == {"11": 50}
+
+
+def test_moodle_takes_a_regrade_in_a_second_upload(tmp_path, unrun):
+    folders = ("Ann Lee_11", "Bo Ross_12")
+    files = {
+        f"{name}_assignsubmission_file/k.ipynb": as_bytes(filled()) for name in folders
+    }
+    source, out = zipped(tmp_path / "in.zip", files), tmp_path / "out"
+    out.mkdir()
+    give(out, f"Ann Lee_11,total,{FULL / 2},", "Bo Ross_12,total,0,")
+    rows, remarks = grade(source, out, **with_roster(tmp_path, MOODLE))
+    assert rows["Ann Lee_11"]["late"] == "late" and "by hand: Bo Ross_12" in remarks
+    assert [[*row.values()] for row in rows_of(out / "moodle-import.csv")] == [
+        ["Participant 11", "Ann Lee", "50", "100.00", "-"],
+        ["Participant 12", "Bo Ross", "0", "100.00", "-"],
+    ]
+    uploaded = time.time()
+    give(out, f"Ann Lee_11,total,{FULL},", "Bo Ross_12,total,0,")
+    for _ in range(2):
+        grade(source, out)
+        ann, bo = (
+            row["Last modified (grade)"] for row in rows_of(out / "moodle-import.csv")
+        )
+        # Moodle skips a row whose date is over a minute older than the last upload.
+        assert datetime.fromisoformat(ann).timestamp() + 60 >= uploaded and bo == "-"
+
+
+def test_a_gradebook_of_format_1_opens_whole(tmp_path, unrun):
+    out = shutil.copytree(FORMAT_1, tmp_path / "out")
+    late = zipped(tmp_path / "late.zip", {"wucy_LATE_13_7_k.ipynb": as_bytes(filled())})
+    for _ in range(2):
+        rows, _ = grade(late, out, **with_roster(tmp_path, CANVAS))
+        assert [summary(row)[1] for row in rows.values()] == [20, None, CODE]
+        assert "not valid JSON" in rows["rossbo_12"]["reason"]
+        assert canvas_grades(out) == {"11": round(20 / FULL * 50, 2)}
+        page = (out / "feedback/leeann_11.html").read_text("utf-8")
+        assert "birds &amp; &lt;less&gt; evidence.\n\nSecond" in page and "Clear." in page
+
+    _, remarks = grade(
+        zipped(tmp_path / "all.zip", {"leeann_11_5_k.ipynb": as_bytes(filled())}), out
     )
-    assert [(row["status"], row["total"], row["late"]) for row in rows.values()] == [
-        ("graded", "16", "late"),
-        ("needs-review", "", ""),
-        ("missing", "", ""),
-    ]
-    assert "missing: wucy_13" in remarks
-    imported = rows_of(tmp_path / "out/canvas-import.csv")
-    assert [(row["ID"], row["K-means lab (72)"]) for row in imported] == [
-        ("", "50"),
-        ("11", "40"),
-    ]
+    assert f"leeann_11: 16 → {CODE:g} for code (absorb 0 → " in remarks
 
 
-def test_from_moodle_and_back(tmp_path):
-    files = {"Ann Lee_11_assignsubmission_file/k.ipynb": as_bytes(filled(absorb=None))}
-    (tmp_path / "roster.csv").write_text(MOODLE)
-    roster = read_roster(tmp_path / "roster.csv", "kmeans")
-    rows, _ = grade(zipped(tmp_path / "in.zip", files), tmp_path / "out", roster=roster)
+def test_an_answer_in_markdown_is_run(tmp_path):
+    notebook = filled(absorb=None)
+    right = next(
+        c["source"] for c in filled()["cells"] if "def absorb(" in "".join(c["source"])
+    )
+    text = f"Here is mine:\n\n```python\n{right}\n```\n\nIt's short."
+    notebook["cells"].insert(0, {"cell_type": "markdown", "source": text})
+    rows, _ = grade(hand_in(tmp_path / "in", ann=notebook), tmp_path / "out")
     assert (
-        rows["Ann Lee_11"]["late"] == "late" and rows["Bo Ross_12"]["status"] == "missing"
+        summary(rows["ann"])[1] == CODE
+        and "absorb was in a text cell" in rows["ann"]["reason"]
     )
-    imported = rows_of(tmp_path / "out/moodle-import.csv")
-    assert [(row["Identifier"], row["Grade"]) for row in imported] == [
-        ("Participant 11", "80")
-    ]
 
 
 def test_students_text_stays_text(tmp_path):

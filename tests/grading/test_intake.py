@@ -7,23 +7,21 @@ import pytest
 from course.errors import CourseError
 from course.grading import submissions
 from course.grading.files import file_names
-from course.grading.notebooks import parse_notebook
 from course.grading.overrides import Override, Overrides
 from course.grading.rosters import read_roster
-from course.grading.submissions import Submission, read_submissions
+from course.grading.submissions import Submission, read_submissions, read_upload
+from course.grading.tables import csv_text
 from tests.grading.classroom import (
     CANVAS,
-    MOODLE,
     as_bytes,
     code,
-    filled,
     handed_out,
     master,
     zipped,
 )
 
 
-def notebook(text="def assign(): pass"):
+def notebook(text="def assign(): return"):
     return as_bytes({"cells": [code(text)]})
 
 
@@ -76,22 +74,72 @@ def test_a_link_is_not_followed(tmp_path):
 
 def test_canvas_names(tmp_path):
     files = {
-        "leeann_11_900_kmeans.ipynb": notebook(),
         "leeann_LATE_11_1000_kmeans-1.ipynb": notebook("def assign(): 2"),
         "leeann_LATE_11_1001_scratch_2_3_x.ipynb": notebook("1 + 1"),
+        "leeann_LATE_11_1002_kmeans.ipynb": as_bytes(handed_out("kmeans")),
         "o'neil-rossbo_12_901_my lab (2).ipynb": notebook(),
         "wucy_13_902_kmeans.ipynb": notebook(),
         "wucy_13_903_kmeans-1.ipynb": b"{",
         "roydi_14_text.html": b"<p>",
+        "kayed_15_904_final.ipynb": notebook(),
+        "kayed_15_905_draft.ipynb": notebook("def assign(): 2"),
         "__MACOSX/._leeann_11_900_kmeans.ipynb": b"",
     }
     students = found(zipped(tmp_path / "all.zip", files))
-    assert list(students) == ["leeann_11", "o'neil-rossbo_12", "roydi_14", "wucy_13"]
-    assert students["leeann_11"].late and students["leeann_11"].notebook.code == [
-        "def assign(): 2"
+    assert list(students) == [
+        "kayed_15",
+        "leeann_11",
+        "o'neil-rossbo_12",
+        "roydi_14",
+        "wucy_13",
     ]
+    ann = students["leeann_11"]
+    assert (
+        ann.late and ann.notebook.code == ["def assign(): 2"] and len(ann.passed_over) == 2
+    )
     assert "kmeans-1.ipynb is not a readable" in students["wucy_13"].reason
     assert "not a notebook" in students["roydi_14"].reason
+    assert "several different" in students["kayed_15"].reason
+
+
+def test_canvas_anonymous_names(tmp_path):
+    names = ["anon_aB3xZ_900_k_1_2_x.ipynb", "LATE_anon_12345_901_k.ipynb"]
+    students = found(zipped(tmp_path / "all.zip", dict.fromkeys(names, notebook())))
+    assert [(name, one.late, one.lms_id) for name, one in students.items()] == [
+        ("anon_12345", True, ""),
+        ("anon_aB3xZ", False, ""),
+    ]
+
+
+@pytest.mark.parametrize(
+    "stems",
+    [
+        ["lab_2_20231001_a", "lab_2_20231002_b", "Lab_3_20231003_c"],
+        ["kmeans_2_20231001_a", "kmeans_2_20231002_b"],
+        ["2023_10_5_ann", "2023_10_6_bo"],
+        ["hw3_1_20231001_a"],
+    ],
+)
+def test_plain_names_are_not_taken_for_canvas_names(tmp_path, stems):
+    files = {f"{stem}.ipynb": notebook() for stem in stems}
+    assert list(found(zipped(tmp_path / "all.zip", files))) == stems
+
+
+def test_a_students_zip_is_opened_or_has_a_reason(tmp_path):
+    inner = {"lab/k.ipynb": notebook(), "lab/data.csv": b"1", "__MACOSX/._k.ipynb": b""}
+    good = zipped(tmp_path / "ann.zip", inner).read_bytes()
+    zipped(tmp_path / "bo.zip", {"again.zip": good})
+    zipped(tmp_path / "cy.zip", {"k.py": b"pass"})
+    (tmp_path / "di.zip").write_bytes(good[:-30])
+    zipped(tmp_path / "ed.zip", {"../k.ipynb": notebook()})
+    ann, *others = found(tmp_path).values()
+    assert ann.notebook and (ann.file, ann.passed_over) == (
+        "ann.zip/lab/k.ipynb",
+        ["ann.zip/lab/data.csv"],
+    )
+    causes = ["a zip inside a zip", "k.py is not a notebook", "cannot be read", "leads out"]
+    assert all(cause in one.reason for cause, one in zip(causes, others, strict=True))
+    assert read_upload(tmp_path, "kmeans", ["assign"]).file == ann.file
 
 
 def test_moodle_names(tmp_path):
@@ -144,12 +192,12 @@ def roster_of(tmp_path, text, column=None):
         lambda text: text.replace("Student,ID", "student, id "),
     ],
 )
-def test_canvas_gets_only_graded_rows_and_only_this_column(tmp_path, saved):
-    assert roster_of(tmp_path, saved(CANVAS)).import_rows({"11": 0.75}, 25) == [
-        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "K-means lab (72)"],
-        ["Points Possible", "", "", "", "", "50"],
-        ["Lee, Ann", "11", "s1", "alee", "A", "37.5"],
-    ]
+def test_a_canvas_roster_as_a_spreadsheet_saves_it(tmp_path, saved):
+    roster = roster_of(tmp_path, saved(CANVAS))
+    identity = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
+    assert (roster.header, roster.maximum) == ([*identity, "K-means lab (72)"], 50)
+    assert [person.lms_id for person in roster.people] == ["11", "12", "13"]
+    assert roster.people[0].cells == ["Lee, Ann", "11", "s1", "alee", "A", ""]
 
 
 def test_canvas_columns_are_never_guessed(tmp_path):
@@ -163,34 +211,45 @@ def test_canvas_columns_are_never_guessed(tmp_path):
 
 
 def test_plain_files_are_matched_by_id_login_or_name(tmp_path):
-    stems = [Submission(stem, stem) for stem in ("ALee", "bo_ross", "13", "stranger")]
-    matches = roster_of(tmp_path, CANVAS).match(stems)
-    assert {stem: one.lms_id for stem, one in matches.items()} == {
-        "ALee": "11",
-        "bo_ross": "12",
-        "13": "13",
-    }
+    roster = roster_of(tmp_path, CANVAS)
+    stems = ("ALee", "bo_ross", "13", "cwu/kmeans", "stranger")
+    owners = [
+        [one.lms_id for one in roster.owners(Submission(stem, stem))] for stem in stems
+    ]
+    assert owners == [["11"], ["12"], ["13"], ["13"], []]
 
 
-def test_moodle_in_english_and_in_german(tmp_path):
-    assert roster_of(tmp_path, MOODLE).import_rows({"12": 0.125}, 25) == [
-        ["Identifier", "Full name", "Grade", "Maximum Grade", "Last modified (grade)"],
-        ["Participant 12", "Bo Ross", "12.5", "100.00", "-"],
+GERMAN = """\
+ID,Vollständiger Name,Status,Gruppe,Bewertung,Bestwertung,Änderbar,Zuletzt geändert (Bewertung)
+Teilnehmer/in1,Ann Lee,Abgegeben,Team B,,"100,00",Ja,-
+Teilnehmer/in2,Bo Ross,Abgegeben,Team_A,,"100,00",Ja,-
+Teilnehmer/in3,Cy Wu,Abgegeben,Team_A,,"100,00",Ja,-
+"""
+TEAMS = """\
+Identifier,Full name,Status,Group,Marker,Grade,Maximum Grade,Last modified (grade)
+Participant 1,Ann Lee,Submitted,Team B,Di,,100.00,-
+Participant 2,Bo Ross,Submitted,Team_A,Di,,100.00,-
+Participant 3,Cy Wu,Submitted,Team_A,Di,,100.00,-
+"""
+
+
+@pytest.mark.parametrize("worksheet", [TEAMS, GERMAN], ids=["English", "German"])
+@pytest.mark.parametrize(
+    ("folder", "ids"),
+    [("Team A_1", "23"), ("Team C_1", ""), ("Team A-Cy Wu_3", "3"), ("Bo Ross_2", "2")],
+)
+def test_a_moodle_folder_goes_to_those_whom_it_names(tmp_path, worksheet, folder, ids):
+    files = {f"{folder}_assignsubmission_file/k.ipynb": notebook()}
+    (one,) = found(zipped(tmp_path / "all.zip", files)).values()
+    assert [person.lms_id for person in roster_of(tmp_path, worksheet).owners(one)] == [
+        *ids
     ]
-    german = (
-        "ID,Vollständiger Name,Status,Bewertung,Bestwertung,Änderbar,Zuletzt geändert (Bewertung)\n"
-        'Teilnehmer/in12,Bo Ross,Abgegeben,,"100,00",Ja,-\n'
-    )
-    rows = roster_of(tmp_path, german).import_rows({"12": 0.125}, 25)
-    assert rows[1] == [
-        "Teilnehmer/in12",
-        "Bo Ross",
-        "Abgegeben",
-        "12,5",
-        "100,00",
-        "Ja",
-        "-",
-    ]
+
+
+def test_a_moodle_worksheet_in_another_language(tmp_path):
+    roster = roster_of(tmp_path, GERMAN)
+    assert roster.header[roster.grade_column] == "Bewertung"
+    assert (roster.maximum, roster.decimal_mark) == (100, ",")
 
 
 def test_moodles_gradebook_export_is_turned_away(tmp_path):
@@ -230,6 +289,43 @@ def test_a_faulty_override_names_its_row(tmp_path, row, complaint):
         overrides_of(tmp_path, f"student,question,mark,format\n{row}")
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        'ann,assign,1,"Good, but short',
+        'ann,assign,1,"Good, but short\n=bo,assign,2,\n',
+        'ann,assign,1,"Good\n=bo,assign,2,"Fine"\n',
+        'ann,assign,1,"Good\n=bo,assign,2,Fine"\n',
+        'ann,assign,1,"Good\nmisspelt,total,,\nann,total,2,12"\n',
+    ],
+)
+def test_an_open_quote_is_refused_with_its_line(tmp_path, rows):
+    with pytest.raises(CourseError, match="line 4: a quote"):
+        overrides_of(
+            tmp_path, f'student,question,mark,comment\n=bo,total,1,"Two\nlines"\n{rows}'
+        )
+
+
+@pytest.mark.parametrize(
+    "rest", ["1,5", "1,5,", "1,5,v1", "1,25,Good", "1,5 good", "1,5,,v1"]
+)
+def test_a_decimal_comma_between_commas_is_refused(tmp_path, rest):
+    with pytest.raises(CourseError, match=r"row 2.*write .*\.\d"):
+        overrides_of(tmp_path, f"student,question,mark,comment,format\nann,assign,{rest}")
+
+
+@pytest.mark.parametrize(
+    "comment", ["1 mark lost", "Good.\nStill, assign, as written, is slow", 'A 12" ruler']
+)
+def test_an_ordinary_comment_is_not_refused(tmp_path, comment):
+    text = csv_text(
+        [["student", "question", "mark", "comment"], ["ann", "assign", 1, comment]]
+    )
+    assert overrides_of(tmp_path, text).by_student["ann"] == {
+        "assign": Override(1, comment)
+    }
+
+
 def test_feedback_files_stay_apart_and_in_their_folder():
     names = file_names(["Ann", "ann", "a/b", "a_b", "../x", "é" * 200]).values()
     assert len({name.casefold() for name in names}) == 6
@@ -244,28 +340,3 @@ def test_no_feedback_file_is_named_as_a_device_of_windows():
         {"con", "aux"}
     )
     assert names["Connie"] == "Connie"
-
-
-def test_a_reworded_lab_adds_nothing_to_an_older_copys_written_answer():
-    older = filled(written="My words.")
-    older["metadata"]["course_lab"]["master"] = "an earlier one"
-    for cell in older["cells"]:
-        if cell["cell_type"] == "markdown" and cell["source"] != "My words.":
-            cell["source"] = "".join(cell["source"]).replace("the", "that")
-    older["cells"].insert(-2, {"cell_type": "markdown", "source": "And more."})
-    notebook = parse_notebook(as_bytes(older))
-    answer = master("kmeans").written_answer("interpretation", notebook)
-    assert answer == "My words.\n\nAnd more."
-
-
-def test_a_written_answer_is_found_wherever_it_was_typed():
-    def answer(cells):
-        return master("kmeans").written_answer(
-            "interpretation", parse_notebook(as_bytes({"cells": cells}))
-        )
-
-    note = {"cell_type": "markdown", "source": "My words."}
-    assert answer(handed_out("kmeans")["cells"]) == ""
-    assert answer([note, *filled(written="One.\n\n## Two")["cells"]]) == "One.\n\n## Two"
-    assert answer([*handed_out("kmeans")["cells"], note]) == "My words."
-    assert answer([note]) == "My words."

@@ -1,0 +1,140 @@
+"""Written answers, and work that the grader does not see, wherever a student put them."""
+
+import pytest
+
+from course.grading.notebooks import parse_notebook
+from course.grading.submissions import Submission
+from course.grading.written import Answer, read_prose
+from tests.grading.classroom import LABS, as_bytes, code, filled, handed_out, master
+
+WORDS = "The last row keeps only 9 birds, so it says little."
+PNG = "data:image/png;base64,AAAA"
+
+
+def text(source, kind="markdown", **more):
+    return {"cell_type": kind, "source": source, **more}
+
+
+def read(notebook, blank=(), lab="kmeans"):
+    parsed = parse_notebook(as_bytes(notebook), master(lab).lab.practice)
+    reading = read_prose(master(lab), Submission("", "", notebook=parsed), blank)
+    return next(iter(reading.answers.values())), "; ".join(reading.remarks)
+
+
+def replacing(start, *cells):
+    """The lab, with these cells for the one that starts so."""
+    notebook = filled(absorb=None)
+    (i,) = (
+        i for i, c in enumerate(notebook["cells"]) if "".join(c["source"]).startswith(start)
+    )
+    notebook["cells"][i : i + 1] = cells
+    return notebook
+
+
+@pytest.mark.parametrize("lab", LABS)
+def test_nothing_is_found_in_the_lab_as_handed_out(lab):
+    assert read(handed_out(lab), master(lab).lab.practice, lab) == (Answer(), "")
+    assert read(filled(lab), lab=lab) == (Answer(), "")
+    assert read(filled(lab, written="One.\n\n## Two"), lab=lab) == (
+        Answer("One.\n\n## Two"),
+        "",
+    )
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        text(WORDS, "raw"),
+        text(f"_Type your answer here, replacing this text._ {WORDS}"),
+        code(WORDS),
+        code(f"# {WORDS}"),
+        code(f'"""\n{WORDS}\n"""'),
+        code(f"answer = '''{WORDS}'''"),
+    ],
+)
+def test_a_written_answer_is_read_from_any_kind_of_cell(cell):
+    scratch = code(
+        "# try it once more\nfor share in shares:\n    print(share, table.mean())"
+    )
+    assert read(replacing("_Type your", cell, scratch)) == (Answer(WORDS), "")
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        text(
+            "See ![a.png](attachment:a.png)", attachments={"a.png": {"image/png": "AAAA\n"}}
+        ),
+        text(f"See ![]({PNG})"),
+        text(f'See <img width=9 src="{PNG}">'),
+    ],
+)
+def test_a_pasted_picture_is_part_of_the_answer(cell):
+    assert read(replacing("_Type your", cell)) == (Answer("See", [PNG]), "")
+
+
+@pytest.mark.parametrize("link", ["photo.jpg", "attachment:lost.png"])
+def test_a_picture_that_is_not_in_the_notebook_is_pointed_out(link):
+    answer, remarks = read(filled(written=f"![]({link})"))
+    assert not answer.pictures and "a picture that cannot be shown" in remarks
+
+
+@pytest.mark.parametrize("place", [0, 9, 99])
+def test_a_note_elsewhere_is_pointed_out_but_is_not_the_answer(place):
+    blank, answered = filled(), filled(written=WORDS)
+    for notebook in (blank, answered):
+        notebook["cells"].insert(place, text("Ask about the deadline."))
+    answer, remarks = read(blank)
+    assert not answer and f"look at cell {min(place + 1, len(blank['cells']))}" in remarks
+    assert read(answered) == (Answer(WORDS), "")
+
+
+def test_a_reworded_lab_adds_nothing_to_an_older_copys_answer():
+    older = filled(written=WORDS)
+    older["metadata"]["course_lab"]["master"] = "an earlier one"
+    for cell in older["cells"]:
+        if cell["cell_type"] == "markdown" and cell["source"] != WORDS:
+            cell["source"] = "".join(cell["source"]).replace("the", "that")
+    older["cells"].insert(-2, text("And more."))
+    assert read(older) == (Answer(f"{WORDS}\n\nAnd more."), "")
+
+
+@pytest.mark.parametrize(
+    "version", [master("kmeans").digest, "an earlier one"], ids=["same", "older"]
+)
+def test_an_answer_typed_into_the_prompt_is_read(version):
+    notebook = filled()
+    notebook["metadata"]["course_lab"]["master"] = version
+    prompt = notebook["cells"][-4]
+    prompt["source"] = f"{''.join(prompt['source'])}\n\n{WORDS}"
+    assert read(notebook) == (Answer(WORDS), "")
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        code("# def absorb(batch, centroids, counts):\n#     return centroids"),
+        code("def absorbe(batch, centroids, counts):\n    return centroids"),
+        text(f"![]({PNG})"),
+    ],
+)
+def test_work_that_was_not_run_is_pointed_out(cell):
+    remarks = read(replacing("def absorb(", cell), ["absorb"])[1]
+    assert "absorb counts as not attempted, but look at cell" in remarks
+
+
+@pytest.mark.parametrize(
+    "form", ["{}", "So:\n```python\n{}\n```\nThat's all.", "So:\n\n    {}"]
+)
+def test_only_the_code_of_a_text_cell_is_run_and_only_for_a_blank_answer(form):
+    source = "def assign(X):\n    return 1"
+    cell = text(
+        form.format(source.replace("\n", "\n    ") if form.endswith(" {}") else source)
+    )
+    stub, own = (
+        code('def assign(X):\n    """Labels."""\n    ...'),
+        "def assign(X):\n    return 2",
+    )
+    ran = parse_notebook(as_bytes({"cells": [cell, stub]}), ["assign"]).code
+    assert "".join(ran).strip() == source
+    assert parse_notebook(as_bytes({"cells": [code(own), cell]}), ["assign"]).code == [own]
