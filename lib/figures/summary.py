@@ -32,7 +32,7 @@ def summarize(figure: Figure) -> list[str]:
             if len(table := np.concatenate(parts)):
                 lines.append(
                     f"axes {number}, {len(table)} {kind}: "
-                    + " | ".join(map(_statistics, table.T))
+                    + " | ".join(map(statistics, table.T))
                 )
     return lines
 
@@ -76,7 +76,8 @@ def _marks(ax: Axes) -> Iterator[tuple[str, Any, int]]:
             yield "label positions", text.xy, 2
 
 
-def _statistics(values: np.ndarray) -> str:
+def statistics(values: np.ndarray) -> str:
+    """The mean, spread and trend of some values, rounded."""
     size = np.abs(values).max()
     if size < 1e-290:
         return "0 0 0"

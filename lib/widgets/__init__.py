@@ -1,19 +1,25 @@
-"""What a page shows: ipywidgets in a kernel, and plain HTML on the static site, from one definition."""
+"""What a page shows: ipywidgets in a kernel, and plain HTML on the static site, from one definition.
 
-from lib.widgets.controls import Choice, Slider, Steps
-from lib.widgets.exploring import explore, figure
-from lib.widgets.listing import source
-from lib.widgets.questions import Question, quiz, right, wrong
+A name is imported on first use, since Python in the browser has neither matplotlib nor ipywidgets.
+"""
 
-__all__ = [
-    "Choice",
-    "Question",
-    "Slider",
-    "Steps",
-    "explore",
-    "figure",
-    "quiz",
-    "right",
-    "source",
-    "wrong",
-]
+from importlib import import_module
+from typing import Any
+
+_MODULES = {
+    "controls": ["Choice", "Slider", "Steps"],
+    "exploring": ["explore", "figure"],
+    "listing": ["source"],
+    "playgrounds.definition": ["Handles"],
+    "playgrounds.panel": ["Panel"],
+    "playgrounds.showing": ["playground"],
+    "questions": ["Question", "quiz", "right", "wrong"],
+}
+__all__ = sorted(name for names in _MODULES.values() for name in names)
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -25,7 +25,7 @@ def show_static(drawing: Drawing) -> None:
         )
         html = (
             f'<figure class="course-figure explore" data-folder="{FRAME_PREFIX}" data-frames="{data}">{image}'
-            f'<form autocomplete="off">{"".join(map(_control, drawing.controls.values()))}</form>'
+            f'<form autocomplete="off">{"".join(map(control_html, drawing.controls.values()))}</form>'
             f'<figcaption data-room="{escape(_room_for(captions))}">'
             f'<span aria-live="polite">{escape(captions[start])}</span></figcaption></figure>'
         )
@@ -44,7 +44,7 @@ def _room_for(captions: list[str]) -> str:
     return longest + " 000" * (2 + len(longest) // 50)
 
 
-def _control(control: Control) -> str:
+def control_html(control: Control) -> str:
     """Inputs start disabled: without JavaScript they could not move the picture."""
     label, names = escape(control.label), control.names
     if isinstance(control, Choice):

@@ -4,12 +4,14 @@ import gc
 import re
 
 from lib.widgets.live import LiveFigure
+from lib.widgets.playgrounds.showing import SHOWN
 
 
 def sweep(stored_summaries):
     """Move every live control through its range, as a reader would after Run All."""
     figures = [thing for thing in gc.get_objects() if type(thing) is LiveFigure]
-    now = sorted(figure.drawing.summary() for figure in figures)
+    drawings = [*(figure.drawing for figure in figures), *SHOWN.values()]
+    now = sorted(drawing.summary() for drawing in drawings)
     assert now == sorted(stored_summaries), (
         "A later cell changes a variable that a figure uses."
     )
