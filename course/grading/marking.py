@@ -1,27 +1,28 @@
 """Grade one notebook: its code runs in a worker, and is judged out here."""
 
+import itertools
 import threading
-import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from functools import partial
 from typing import Any
 
 from course.grading.notebooks import Notebook, Ungradable
-from course.grading.sandbox import Limits, Stopped, Worker
+from course.grading.sandbox import Limits, Starved, Stopped, Worker
 from lib.labs.calling import Attempt
-from lib.labs.judging import BANNED, MISTAKE, WRONG, Verdict, judge
+from lib.labs.examining import Trial, examine
+from lib.labs.judging import WRONG, Verdict, confirm, judge
 from lib.labs.questions import Outcome, Question
+from lib.labs.standins import StandIn
 
 MOST_NOTES = 20
 # A notebook that needs this many of the longest waits goes to a person instead.
 MOST_WAITS = 12
+MOST_RUNS = 3
+MOST_PROGRAMS = 18
 # After these, the worker may have no memory, disk or processes left for the next answer.
 EXHAUSTION = ("MemoryError", "OSError", "BlockingIOError", "RuntimeError: can't start")
-UNSEEN = {
-    BANNED: "On the graded inputs this makes a banned call, so it earns no marks.",
-    WRONG: "This passes the practice inputs, but not the fresh ones of the same kinds. "
-    "Does it rely on particular sizes or values, or take too long?",
-}
 
 
 @dataclass(frozen=True)
@@ -44,48 +45,48 @@ class Result:
 def mark(
     key: Key, notebook: Notebook, limits: Limits, cancelled: threading.Event | None = None
 ) -> Result:
-    """An answer earns its marks if it is right on the practice inputs and on the graded ones.
+    """A notebook's verdicts. If the machine starves its worker, it is run again."""
+    for _ in range(MOST_RUNS):
+        try:
+            with closing(_Run(key, notebook, limits, cancelled)) as run:
+                return _marked(key, run)
+        except Starved as error:
+            cause = error
+    raise Ungradable(f"its process {cause}; grade again when the machine is less busy")
 
-    All the practice comes first, and only it is quoted: once the code has seen a graded input,
-    any text of its making could carry that input into the feedback.
+
+def _marked(key: Key, run: "_Run") -> Result:
+    """All the practice comes first, and only it is quoted.
+
+    Once the code has seen a graded input, any text of its making could carry that input into
+    the feedback.
     """
-    run = _Run(key, notebook, limits, cancelled)
-    try:
-        verdicts: dict[str, Verdict] = {}
-        for question in key.practice:
-            verdicts[question.name] = run.examine(question, verdicts)
-        notes = list(run.notes)[:MOST_NOTES]
-        practised = dict(verdicts)
-        for practice, question in zip(key.practice, key.graded, strict=True):
-            before, now = (
-                _stand_ins(key, question, found) for found in (practised, verdicts)
-            )
-            # A helper that fails only on fresh inputs may be what spoiled the practice.
-            if verdicts[question.name].right or (
-                before != now and run.examine(practice, verdicts).right
-            ):
-                verdicts[question.name] = _discreet(run.examine(question, verdicts))
-        return Result(verdicts, notes)
-    finally:
-        run.stop()
+    practised: dict[str, Verdict] = {}
+    for question in key.practice:
+        practised[question.name] = run.examine(
+            question, practised, partial(judge, question)
+        )
+    notes = list(run.notes)[:MOST_NOTES]
+    verdicts: dict[str, Verdict] = {}
+    for practice, graded in zip(key.practice, key.graded, strict=True):
+        verdict = practised[practice.name]
+        # A helper that fails only on fresh inputs may be what spoiled the practice.
+        if not verdict.right and any(
+            practised[name].right and not final.right for name, final in verdicts.items()
+        ):
+            again = run.examine(practice, verdicts, partial(judge, practice))
+            if again.share > verdict.share:
+                verdict = _without_example(again)
+        if verdict.share:
+            confirmed = partial(confirm, verdict, graded)
+            verdict = run.examine(graded, verdicts, confirmed, enough=verdict.share)
+        verdicts[practice.name] = verdict
+    return Result(verdicts, notes)
 
 
-def _stand_ins(
-    key: Key, question: Question, verdicts: dict[str, Verdict]
-) -> dict[str, str]:
-    earlier = takewhile(lambda one: one.name != question.name, key.practice)
-    return {
-        one.name: one.stand_in
-        for one in earlier
-        if one.stand_in and not verdicts[one.name].right
-    }
-
-
-def _discreet(verdict: Verdict) -> Verdict:
-    if verdict.right or verdict.status == MISTAKE:
-        return replace(verdict, failing_input=None)
-    status = BANNED if verdict.status == BANNED else WRONG
-    return Verdict(status, UNSEEN[status])
+def _without_example(verdict: Verdict) -> Verdict:
+    message = "This is partly right, once the library stands in for the earlier answers."
+    return replace(verdict, message=message) if verdict.status == WRONG else verdict
 
 
 class _Run:
@@ -98,69 +99,133 @@ class _Run:
         limits: Limits,
         cancelled: threading.Event | None,
     ) -> None:
-        self.key, self.limits, self.cancelled = key, limits, cancelled
-        # The lab's own cells go first, so that deleting or breaking one costs nothing.
-        self.cells = {f"given cell {i}": code for i, code in enumerate(key.given, 1)}
-        self.cells |= {f"code cell {i}": code for i, code in enumerate(notebook.code, 1)}
+        self.limits, self.cancelled = limits, cancelled
+        self.practice = {question.name: question for question in key.practice}
+        cells = {f"code cell {i}": cell for i, cell in enumerate(notebook.code_cells, 1)}
+        self.code = {
+            # The lab's own cells go first, so that deleting or breaking one costs nothing.
+            "given": {f"given cell {i}": code for i, code in enumerate(key.given, 1)},
+            "cells": {place: cell.source for place, cell in cells.items()},
+            "counts": {place: cell.count for place, cell in cells.items() if cell.count},
+        }
         self.worker: Worker | None = None
-        self.skipped: set[int] = set()
+        self.seconds_used = 0.0
         self.notes: dict[str, None] = {}
-        self.deadline = time.monotonic() + MOST_WAITS * limits.waiting
+        self.skipped: set[int] = set()
+        self.prepared: set[tuple[str, int]] = set()
+        self.best_programs = dict.fromkeys(self.practice, 0)
 
-    def examine(self, question: Question, verdicts: dict[str, Verdict]) -> Verdict:
-        while self.worker is None:
-            self._start()
+    def examine(
+        self,
+        question: Question,
+        earlier: dict[str, Verdict],
+        judge: Callable[[Attempt], Verdict],
+        enough: float = 1.0,
+    ) -> Verdict:
+        """The best verdict under any of the answer's programs."""
+        helpers = {name: self.best_programs[name] for name in earlier}
+        programs: dict[Attempt, int] = {}
+
+        def trial(program: int, stand_ins: dict[str, StandIn]) -> Attempt:
+            tried = self._attempt(question, program, helpers, stand_ins)
+            programs[tried] = program
+            return tried
+
+        def trials() -> Iterator[Trial]:
+            best = self.best_programs[question.name]
+            yield partial(trial, best)
+            exists = partial(self._prepare, question.name)
+            others = (program for program in range(MOST_PROGRAMS) if program != best)
+            for program in itertools.takewhile(exists, others):
+                yield partial(trial, program)
+
+        wrong = [self.practice[name] for name, one in earlier.items() if not one.right]
+        verdict, tried = examine(trials(), wrong, judge, enough)
+        self.best_programs[question.name] = programs[tried]
+        return verdict
+
+    def close(self) -> None:
+        if self.worker:
+            self.worker.close()
+            self.seconds_used += self.worker.seconds_used
+        self.worker = None
+        self.prepared.clear()
+
+    def _attempt(
+        self,
+        question: Question,
+        program: int,
+        helpers: dict[str, int],
+        stand_ins: dict[str, StandIn],
+    ) -> Attempt:
+        # Preparing one program may cost the worker in which the others were prepared.
+        needed = [*helpers.items(), (question.name, program)]
+        while waiting := [pair for pair in needed if pair not in self.prepared]:
+            if not self._prepare(*waiting[0]):
+                raise Ungradable("its code interfered with the grader")
+        # The graded inputs are more, and each has as much time as a practice input.
+        rounds = len(question.inputs) / len(self.practice[question.name].inputs)
+        seconds = rounds * self.limits.seconds
         try:
             reply = self._ask(
                 "attempt",
+                2 * seconds,  # the worker first tries to stop the answer itself
                 name=question.name,
+                program=program,
+                earlier=helpers,
                 inputs=question.inputs,
                 banned=question.banned,
-                stand_ins=_stand_ins(self.key, question, verdicts),
+                stand_ins=stand_ins,
+                seconds=seconds,
             )
             tried = _as_attempt(reply, len(question.inputs))
         except Stopped as cause:
-            tried = Attempt(trouble=str(cause))
-        if tried.trouble or any(one.error.startswith(EXHAUSTION) for one in tried.outcomes):
-            self.stop()
-        return judge(question, tried)
+            tried = Attempt(trouble=str(cause), stood_in=list(stand_ins), was_stopped=True)
+        if tried.was_stopped or any(o.error.startswith(EXHAUSTION) for o in tried.outcomes):
+            self.close()
+        return tried
 
-    def stop(self) -> None:
-        if self.worker:
-            self.worker.close()
-        self.worker = None
-
-    def _start(self) -> None:
-        """Run the notebook in a new worker. A statement that kills it is left out next time."""
-        self.worker = Worker(self.limits, self.cancelled)
-        try:
-            names = [question.name for question in self.key.practice]
-            plan = self._ask("load", cells=self.cells, answers=names)
-        except Stopped as cause:
-            raise Ungradable(f"reading its code {cause}") from None
-        for place, error in plan["errors"].items():
-            self.notes[f"Your {place} has an error: {error[:300]}"] = None
-        for step, place in enumerate(plan["steps"]):
-            if step in self.skipped:
-                continue
+    def _prepare(self, name: str, program: int) -> bool:
+        """Run one of an answer's programs, if it exists."""
+        while (name, program) not in self.prepared:
             try:
-                error = str(self._ask("run", step=step))[:600]
-                if error.startswith(EXHAUSTION):
-                    raise Stopped(f"passed a limit: {error}")
+                if self.worker is None:
+                    self.worker = Worker(self.limits, self.cancelled)
+                    for place, error in self._ask("load", **self.code):
+                        self.notes[f"Your {place} has an error: {error[:300]}"] = None
+                plan = self._ask("plan", name=name, program=program)
             except Stopped as cause:
-                self.notes[f"A statement in your {place} {cause}. It was left out."] = None
-                self.skipped.add(step)
-                self.stop()
-                return
-            if error:
-                self.notes[f"A statement in your {place} raised {error}"] = None
+                raise Ungradable(f"reading its code {cause}") from None
+            if plan is None:
+                return False
+            if all(self._run(name, program, *statement) for statement in plan):
+                self.prepared.add((name, program))
+        return True
 
-    def _ask(self, action: str, **details: Any) -> Any:
+    def _run(self, name: str, program: int, statement: int, place: str) -> bool:
+        """Whether the worker survives a statement. If not, that is left out from now on."""
+        if statement in self.skipped:
+            return True
+        details = {"name": name, "program": program, "statement": statement}
+        try:
+            error = str(self._ask("run", self.limits.seconds, **details))[:600]
+            if error.startswith(EXHAUSTION):
+                raise Stopped(f"passed a limit: {error}")
+        except Stopped as cause:
+            self.notes[f"A statement in your {place} {cause}. It was left out."] = None
+            self.skipped.add(statement)
+            self.close()
+            return False
+        if error:
+            self.notes[f"A statement in your {place} raised {error}"] = None
+        return True
+
+    def _ask(self, action: str, processor_time: float = 0, /, **details: Any) -> Any:
         assert self.worker
-        if time.monotonic() > self.deadline:
-            seconds = MOST_WAITS * self.limits.waiting
-            raise Ungradable(f"its code was still running after {seconds:g} seconds in all")
-        return self.worker.ask(action, **details)
+        most = MOST_WAITS * self.limits.waiting
+        if self.seconds_used + self.worker.seconds_used >= most:
+            raise Ungradable(f"its code was still running after {most:g} seconds in all")
+        return self.worker.ask(action, processor_time, **details)
 
 
 def _as_attempt(reply: Any, count: int) -> Attempt:
@@ -176,7 +241,8 @@ def _as_attempt(reply: Any, count: int) -> Attempt:
             str(reply["trouble"])[:600],
         )
         if any(reasons) or len(outcomes) == count:
-            return Attempt(outcomes, *reasons)
+            stood_in = list(map(str, reply["stood_in"]))
+            return Attempt(outcomes, *reasons, stood_in, bool(reply["was_stopped"]))
     except (KeyError, IndexError, TypeError, ValueError, OverflowError):
         pass
     raise Stopped("gave a result that cannot be read")

@@ -8,21 +8,23 @@ import subprocess
 import sys
 import tempfile
 import threading
-import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 import course
 import lib
 from course.errors import CourseError
+from course.grading.usage import Usage
 from lib.labs import plain
-from lib.labs.calling import SECONDS, too_slow
+from lib.labs.timing import SECONDS, too_slow
 
 MB = 2**20
-MEMORY, DISK, FILES, PROCESSES, REPLY = 2048 * MB, 64 * MB, 10_000, 16, 16 * MB
+MEMORY, DISK, FILES, PROCESSES, REPLY = 2048 * MB, 1024 * MB, 10_000, 16, 16 * MB
 OWN_PACKAGES = {
     "lib": Path(lib.__file__).resolve().parent,
     "course": Path(course.__file__).resolve().parent,
@@ -30,25 +32,35 @@ OWN_PACKAGES = {
 # Without its virtual environment's start-up files, which could point anywhere.
 PYTHON = Path(getattr(sys, "_base_executable", sys.executable)).resolve()
 SCRATCH = ("/tmp", "/dev/shm")
+TICK = 0.25
+# A request that takes this many times its allowance on the clock is not getting a processor.
+MOST_DELAY = 100
 
 _users = itertools.count(os.getpid() * 97)
 
 
 @dataclass(frozen=True)
 class Limits:
-    """Processor seconds for one request, and whether the sandbox is used at all."""
+    """Processor seconds for one request, and how the worker is confined."""
 
     seconds: float = SECONDS
     sandboxed: bool = True
+    unprivileged: bool = False
+    """Whether root gives up its rights even without a sandbox."""
+    memory: int = MEMORY
 
     @property
     def waiting(self) -> float:
-        """Seconds on the clock, for code that sleeps. It allows for a very busy machine."""
+        """Seconds for code that sleeps, or that computes in other processes."""
         return 4 * self.seconds + 10
 
 
 class Stopped(Exception):
     """The worker is gone. The message completes "This code …"."""
+
+
+class Starved(Exception):
+    """The machine left the worker without time or memory, which says nothing about its code."""
 
 
 class CannotStart(Exception):
@@ -65,11 +77,15 @@ class Worker:
     def __init__(self, limits: Limits, cancelled: threading.Event | None = None) -> None:
         self.limits, self.cancelled = limits, cancelled or threading.Event()
         self.folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self.seconds_used = 0.0
+        user = _user(limits)
+        if user and not limits.sandboxed:
+            os.chown(self.folder.name, user, user)
         log = Path(self.folder.name, "log")
         try:
             with log.open("wb") as errors:
                 self.process = subprocess.Popen(
-                    _command(limits),
+                    _command(limits, user),
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=errors,
@@ -82,7 +98,7 @@ class Worker:
             raise CannotStart(str(error)) from None
         try:
             self.ask("hello")
-        except Stopped as error:
+        except (Stopped, Starved) as error:
             last_words = log.read_text(errors="replace").strip().rpartition("\n")[2]
             self.close()
             raise CannotStart(last_words or f"it {error}") from None
@@ -90,27 +106,32 @@ class Worker:
             self.close()
             raise
 
-    def ask(self, action: str, **details: Any) -> Any:
-        """Make a request, and wait for the reply while watching the limits."""
+    def ask(self, action: str, processor_time: float = 0, /, **details: Any) -> Any:
+        """Make a request, and wait for the reply. Time spent queueing for a core is not counted."""
         reply: list[bytes] = []
-        request = plain.dumps([action, details]).encode() + b"\n"
+        request = plain.dumps([action, details, processor_time]).encode() + b"\n"
         exchange = threading.Thread(
             target=self._exchange, args=(request, reply), daemon=True
         )
         exchange.start()
-        deadline = time.monotonic() + self.limits.waiting
-        while True:
-            exchange.join(0.1)
+        allowed = max(self.limits.waiting, 2 * processor_time)
+        usage, used = Usage(self.process.pid), 0.0
+        for tick in itertools.count():
+            exchange.join(TICK)
             if self.cancelled.is_set():
                 raise Cancelled
             if not exchange.is_alive():
                 break
-            if time.monotonic() > deadline:
-                raise Stopped(too_slow(self.limits.waiting))
-            if self.limits.sandboxed:
-                self._require_modest()
+            seconds = usage.seconds_since_last_look(TICK)
+            used += seconds
+            self.seconds_used += seconds
+            if used > allowed:
+                raise Stopped(too_slow(allowed))
+            if tick * TICK > MOST_DELAY * allowed:
+                raise Starved("got almost no processor time")
+            self._require_modest(usage.memory)
         if not reply or not reply[0]:
-            raise Stopped(self._cause_of_death())
+            raise self._cause_of_death()
         try:
             return plain.loads(reply[0])
         except ValueError:
@@ -136,30 +157,30 @@ class Worker:
             self.process.stdin.flush()
             reply.append(self.process.stdout.readline(REPLY))
 
-    def _cause_of_death(self) -> str:
+    def _cause_of_death(self) -> Exception:
         with suppress(subprocess.TimeoutExpired):
-            self.process.wait(5)
-        timer = getattr(signal, "SIGPROF", 0)
-        if timer and self.process.returncode in (-timer, 128 + timer):
-            return too_slow(self.limits.seconds)
-        return "crashed Python, or made it exit"
+            self.process.wait(self.limits.waiting)
+        code = self.process.returncode or 0
+        number = code - 128 if self.limits.sandboxed else -code
+        if os.name == "posix" and number == signal.SIGKILL:
+            return Starved("was killed, as happens when the machine runs out of memory")
+        if os.name == "posix" and number == signal.SIGVTALRM:
+            return Stopped(too_slow(self.limits.seconds))
+        return Stopped("crashed Python, or made it exit")
 
-    def _require_modest(self) -> None:
+    def _require_modest(self, memory: int) -> None:
         """The kernel caps each process's memory and each folder's bytes, but not these totals."""
-        pid, pages, files = self.process.pid, 0, 0
-        with suppress(OSError, IndexError):  # it may be starting or ending
-            first = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()[0]
-            root = Path(f"/proc/{first}/root")
-            if root.samefile("/"):
-                return
-            for folder in SCRATCH:
-                usage = os.statvfs(f"{root}{folder}")
-                files += usage.f_files - usage.f_ffree
-            for status in root.glob("proc/[0-9]*/statm"):
-                with suppress(OSError, IndexError):
-                    pages += int(status.read_text().split()[1])
-        if pages * os.sysconf("SC_PAGE_SIZE") > MEMORY:
-            raise Stopped(f"used more than {MEMORY // MB} MB of memory")
+        files = 0
+        with suppress(OSError, IndexError, psutil.Error):  # it may be starting or ending
+            if self.limits.sandboxed:
+                first = psutil.Process(self.process.pid).children()[0]
+                root = Path(f"/proc/{first.pid}/root")
+                for folder in () if root.samefile("/") else SCRATCH:
+                    disk = os.statvfs(f"{root}{folder}")
+                    files += disk.f_files - disk.f_ffree
+                    memory += (disk.f_blocks - disk.f_bfree) * disk.f_frsize
+        if memory > self.limits.memory:
+            raise Stopped(f"used more than {self.limits.memory // MB} MB of memory")
         if files > FILES:
             raise Stopped(f"made more than {FILES:,} files")
 
@@ -184,20 +205,25 @@ def require_sandbox(limits: Limits, private: Iterable[Path] = ()) -> None:
             raise CourseError(f"Students' code could read {path}. Move it out of {shown}.")
 
 
-def _command(limits: Limits) -> list[str]:
+def _user(limits: Limits) -> int | None:
+    """Whom root's worker becomes. Processes are counted by user, so each worker gets its own."""
+    is_confined = limits.sandboxed or limits.unprivileged
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    return 60_000 + next(_users) % 5000 if is_confined and is_root else None
+
+
+def _command(limits: Limits, user: int | None) -> list[str]:
     caps = {
         "RLIMIT_AS": MEMORY,
-        "RLIMIT_FSIZE": DISK // 4,
+        "RLIMIT_DATA": limits.memory,
+        "RLIMIT_FSIZE": DISK,
         "RLIMIT_NOFILE": 64,
         "RLIMIT_CORE": 0,
     }
-    user, wrapper = None, []
-    if limits.sandboxed:
+    if limits.sandboxed or user:
         caps["RLIMIT_NPROC"] = PROCESSES
-        wrapper = _bubblewrap()
-        if os.geteuid() == 0:  # processes are counted by user, so each sandbox gets its own
-            user = 60_000 + next(_users) % 5000
-    settings = plain.dumps({"user": user, "limits": caps, "seconds": limits.seconds})
+    wrapper = _bubblewrap() if limits.sandboxed else []
+    settings = plain.dumps({"user": user, "limits": caps})
     program = "from course.grading.worker import main; main()"
     return [*wrapper, str(PYTHON), "-S", "-P", "-B", "-c", program, settings]
 
@@ -250,7 +276,7 @@ def _environment(limits: Limits, folder: str) -> dict[str, str]:
     if limits.sandboxed:
         home, code, inherited = "/tmp", ["/code"], {}
     else:
-        home, inherited = folder, dict(os.environ)
+        home, inherited = folder, {} if limits.unprivileged else dict(os.environ)
         code = [str(path.parent) for path in OWN_PACKAGES.values()]
     return {
         **inherited,

@@ -1,16 +1,16 @@
-"""Split a notebook into statements, and pick those on which the answers can depend.
+"""Split a notebook into statements, each with the global names that it sets and uses.
 
-The rest never run, so a stray loop, plot or `pip install` costs neither marks nor time. This
-parses students' code, so it runs inside the sandbox.
+This parses students' code, so it runs inside the sandbox.
 """
 
 import __future__
 
 import ast
+import codeop
 import dis
 import linecache
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from types import CodeType
@@ -18,11 +18,16 @@ from types import CodeType
 # Magics that only wrap ordinary code, which still has to run.
 WRAPPING_CELL = re.compile(r"\A\s*%%(time|capture|prun)\b.*")
 WRAPPING_LINE = re.compile(r"^([ \t]*(?:[\w, ]+= *)?)%time[ \t]+", re.MULTILINE)
-REFLECTION = {"exec", "eval", "globals"}
+STATEMENT_START = re.compile(
+    r"^(?=[^\s#)\]}])(?!(?:else|elif|except|finally)\b)", re.MULTILINE
+)
+BLANK_LINE = re.compile(
+    r"pass|(return )?\.\.\.|raise NotImplementedError.*|['\"].*", re.DOTALL
+)
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Statement:
     """One top-level statement, with the global names that it sets and uses."""
 
@@ -40,6 +45,30 @@ class Statement:
         if isinstance(self.node, ast.Assign | ast.AnnAssign):
             return isinstance(self.node.value, ast.Constant | ast.Lambda)
         return isinstance(self.node, ast.FunctionDef | ast.Import | ast.ImportFrom)
+
+    def is_blank(self) -> bool:
+        """Whether it defines a function that is still to be filled in."""
+        return isinstance(self.node, ast.FunctionDef) and all(
+            BLANK_LINE.fullmatch(ast.unparse(line)) for line in self.node.body
+        )
+
+    def answers(self, name: str) -> bool:
+        """Whether it may be the student's own answer: neither a blank, an import nor a loop."""
+        if name not in self.binds or self.is_blank():
+            return False
+        return isinstance(self.node, ast.Assign | ast.AnnAssign) or any(
+            isinstance(part, ast.FunctionDef) and part.name == name
+            for part in ast.walk(self.node)
+        )
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    """Some lines that are not valid Python."""
+
+    place: str
+    source: str
+    error: str
 
 
 class _WithoutShell(ast.NodeTransformer):
@@ -64,60 +93,70 @@ def without_magics(source: str) -> str:
     )
 
 
-def split(cells: Mapping[str, str]) -> tuple[list[Statement], dict[str, str]]:
-    """The statements of these named cells, and the error in each cell that is not valid Python."""
-    statements, errors = [], {}
-    for place, source in cells.items():
+def split(cells: Mapping[str, str]) -> tuple[list[Statement], list[Unreadable]]:
+    """The statements of these named cells. An error takes only its own statement with it."""
+    statements, unreadable = [], []
+    for place, cell in cells.items():
         try:
-            source = without_magics(source)
-            nodes = ast.parse(source).body
-        except UNPARSABLE as error:
-            errors[place] = f"{type(error).__name__}: {error}".replace("<unknown>, ", "")
-            continue
+            source = without_magics(cell)
+        except UNPARSABLE:
+            source, lost = _recovered(place, cell)
+            unreadable += lost
         linecache.cache[place] = len(source), None, source.splitlines(True), place
-        for node in nodes:
+        for node in ast.parse(source).body:
             try:
                 statements.append(_statement(place, node))
             except UNPARSABLE as error:
-                errors[place] = f"{type(error).__name__}: {error}"
-    return statements, errors
+                text = ast.get_source_segment(source, node) or ""
+                unreadable.append(Unreadable(place, text, _described(error)))
+    return statements, unreadable
 
 
-def needed(statements: list[Statement], answers: Iterable[str]) -> list[Statement]:
-    """The statements that set a name which the answers use, or that might change its value."""
-    variables = {name for one in statements if not one.defines for name in one.binds}
-    users: dict[str, set[str]] = {}
-    for one in statements:
-        if isinstance(one.node, ast.FunctionDef | ast.ClassDef):
-            for name in one.uses:
-                users.setdefault(name, set()).update(one.binds)
-    variables.update(*(one.binds_when_called for one in statements))
-
-    names, chosen = set(answers), set[int]()
-    while True:
-        # Whatever mentions a variable, or a function that does, may be changing it.
-        changeable = _spread(names & variables, users) | REFLECTION
-        new = [
-            i
-            for i, one in enumerate(statements)
-            if i not in chosen
-            and (one.binds & {"*", *names} or (not one.defines and one.uses & changeable))
-        ]
-        if not new:
-            return [statements[i] for i in sorted(chosen)]
-        chosen.update(new)
-        names.update(*(statements[i].uses for i in new))
-        if names & REFLECTION:
-            return statements
+def _recovered(place: str, cell: str) -> tuple[str, list[Unreadable]]:
+    """The parts of a cell that parse, and the rest. A part starts at an unindented line."""
+    parts, kept, lost = STATEMENT_START.split(cell), [], []
+    start = line = 0
+    while start < len(parts):
+        end = start + 1
+        while end < len(parts) and _is_unfinished("".join(parts[start:end])):
+            end += 1
+        source = "".join(parts[start:end])
+        try:
+            kept.append(without_magics(source))
+        except UNPARSABLE as error:
+            kept.append(_finished_above(source, error))
+            end = end if kept[-1] else start + 1
+            lost.append(Unreadable(place, parts[start], _described(error, line)))
+        line += sum(part.count("\n") for part in parts[start:end])
+        start = end
+    return "\n".join(kept), lost
 
 
-def _spread(names: set[str], users: dict[str, set[str]]) -> set[str]:
-    waiting = list(names)
-    while waiting:
-        new = users.get(waiting.pop(), set()) - names
-        names |= new
-        waiting += new
-    return names
+def _is_unfinished(source: str) -> bool:
+    """True inside brackets or a long string, and after a decorator."""
+    try:
+        return codeop.compile_command(source, symbol="exec") is None
+    except UNPARSABLE:
+        return False
+
+
+def _finished_above(source: str, error: Exception) -> str:
+    """The lines above the error, unless they are only the start of a function or a block."""
+    lines = source.splitlines(True)[: (getattr(error, "lineno", None) or 1) - 1]
+    with suppress(*UNPARSABLE):
+        above = without_magics("".join(lines))
+        match ast.parse(above).body:
+            case [ast.FunctionDef(body=[*_, ast.Return()])]:
+                return above
+            case [statement] if not hasattr(statement, "body"):
+                return above
+    return ""
+
+
+def _described(error: Exception, lines_above: int = 0) -> str:
+    if isinstance(error, SyntaxError) and error.lineno:
+        return f"{type(error).__name__}: {error.msg} (line {lines_above + error.lineno})"
+    return f"{type(error).__name__}: {error}"
 
 
 def _statement(place: str, node: ast.stmt) -> Statement:

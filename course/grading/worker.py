@@ -9,60 +9,128 @@ import os
 import re
 import signal
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from course.grading import statements
+from course.grading.programs import Program, programs
+from course.grading.statements import Statement, split
 from lib.labs import plain
 from lib.labs.calling import Attempt, attempt, describe
+from lib.labs.standins import StandIn
+
+
+class Answer:
+    """One answer, in a namespace of its own that one program fills."""
+
+    def __init__(self, name: str) -> None:
+        self.name, self.module = name, ModuleType("__main__")
+        self.namespace = vars(self.module)
+        self.namespace["display"] = print
+        self.function: Any = None
+        self.rank = 0
+        self.error = ""
+
+    def run(self, statement: Statement) -> str:
+        """Run a statement, and return its error, if any."""
+        sys.modules["__main__"] = self.module
+        try:
+            exec(statement.code, self.namespace)
+            error = ""
+        except BaseException as raised:
+            error = describe(raised, self.namespace)
+            if statement.answers(self.name):
+                self.error = f"is in {statement.place}, which has an error: {error}"
+        # After `cost = cost(X)` or `from lib import cost`, the answer is still the student's.
+        value = self.namespace.get(self.name)
+        if callable(value) and (rank := self._rank(statement, value)) >= self.rank:
+            self.function, self.rank = value, rank
+        elif self.function is not None:
+            self.namespace[self.name] = self.function
+        return error
+
+    def _rank(self, statement: Statement, value: Any) -> int:
+        """The student's own function outranks a named import, a blank and `import *`, in turn."""
+        is_own = getattr(value, "__module__", "") in ("__main__", "functools")
+        if is_own and statement.answers(self.name):
+            return 3
+        return 0 if self.name not in statement.binds else 1 if statement.is_blank() else 2
 
 
 class Session:
-    """One notebook's namespace. Each public method is a request."""
-
-    def __init__(self) -> None:
-        sys.modules["__main__"] = notebook = ModuleType("__main__")
-        self.namespace = vars(notebook)
-        self.namespace["display"] = print
+    """One notebook. Each public method is a request."""
 
     def hello(self) -> bool:
         """Show that the sandbox works, before any student's code has run."""
         return True
 
-    def load(self, cells: dict[str, str], answers: list[str]) -> dict[str, Any]:
-        """Plan what to run. The reply lists each step's cell, and the cells that do not parse."""
-        self.cells, self.answers = cells, dict.fromkeys(answers)
-        everything, self.errors = statements.split(cells)
-        self.steps = statements.needed(everything, answers)
-        return {"steps": [step.place for step in self.steps], "errors": self.errors}
+    def load(
+        self, given: dict[str, str], cells: dict[str, str], counts: dict[str, int]
+    ) -> list[list[str]]:
+        """Read the lab's cells and the student's. The reply has each syntax error's cell."""
+        self.given, self.counts = split(given)[0], counts
+        self.own, self.unreadable = split(cells)
+        self.statements = self.given + self.own
+        self.numbers = {one: number for number, one in enumerate(self.statements)}
+        self.programs: dict[str, tuple[list[Program], Iterator[Program]]] = {}
+        self.answers: dict[tuple[str, int], Answer] = {}
+        return [[one.place, one.error] for one in self.unreadable[:100]]
 
-    def run(self, step: int) -> str:
-        """Run one statement, and reply with its error, if any."""
-        try:
-            exec(self.steps[step].code, self.namespace)
-            error = ""
-        except BaseException as raised:
-            error = describe(raised, self.namespace)
-        # After `cost = cost(X)` the answer is still the function.
-        for name, before in self.answers.items():
-            if callable(self.namespace.get(name)):
-                self.answers[name] = self.namespace[name]
-            elif before is not None:
-                self.namespace[name] = before
-        return error
+    def plan(self, name: str, program: int) -> list[list[Any]] | None:
+        """The number and cell of each statement in a program, or None if there is no such one."""
+        if name not in self.programs:
+            self.programs[name] = [], programs(name, self.given, self.own, self.counts)
+        known, more = self.programs[name]
+        while len(known) <= program:
+            if (another := next(more, None)) is None:
+                return None
+            known.append(another)
+        self.answers[name, program] = Answer(name)
+        return [[self.numbers[one], one.place] for one in known[program]]
 
-    def attempt(self, name: str, **details: Any) -> Attempt:
-        """Call one answer on some inputs."""
-        if name not in self.namespace:
-            for place, error in self.errors.items():
-                if re.search(rf"\bdef\s+{name}\b", self.cells[place]):
-                    return Attempt(trouble=f"is in {place}, which has an error: {error}")
-        return attempt(self.namespace, name, **details)
+    def run(self, name: str, program: int, statement: int) -> str:
+        """Run one statement of a program, and reply with its error, if any."""
+        return self.answers[name, program].run(self.statements[statement])
+
+    def attempt(
+        self,
+        name: str,
+        program: int,
+        earlier: dict[str, int],
+        stand_ins: dict[str, dict[str, Any]],
+        **details: Any,
+    ) -> Attempt:
+        """Call one answer on some inputs. The earlier answers keep their own namespaces."""
+        answer = self.answers[name, program]
+        helpers = [self.answers[pair] for pair in earlier.items()]
+        functions = {one.name: one.function for one in helpers if one.function is not None}
+        for one in (answer, *helpers):
+            one.namespace.update(functions)
+        sys.modules["__main__"] = answer.module
+        tried = attempt(
+            answer.namespace,
+            name,
+            stand_ins={helper: StandIn(**one) for helper, one in stand_ins.items()},
+            other_namespaces=[one.namespace for one in helpers],
+            **details,
+        )
+        if tried.blank and (error := self._syntax_error(name) or answer.error):
+            return Attempt(trouble=error)
+        return tried
+
+    def _syntax_error(self, name: str) -> str:
+        for one in self.unreadable:
+            if re.search(rf"\bdef\s+{name}\b", one.source):
+                return f"is in {one.place}, which has an error: {one.error}"
+        return ""
 
 
 def confine(user: int | None, limits: dict[str, int]) -> None:
     """Give up root, whom the limit on processes would not bind, and set the limits for good."""
+    with suppress(OSError):  # if memory runs out, Linux should end this process first
+        Path("/proc/self/oom_score_adj").write_text("1000")
     if user is not None:
         os.setgroups([])
         os.setgid(user)
@@ -85,13 +153,11 @@ def main() -> None:
         os.dup2(nothing, stream)
     session, process = Session(), os.getpid()
     for line in requests:
-        action, details = plain.loads(line)
-        if hasattr(signal, "setitimer") and action != "load":
-            # With no handler this ends the process, which no `except` can prevent.
-            signal.setitimer(signal.ITIMER_PROF, settings["seconds"])
-        reply = getattr(session, action)(**details)
+        action, details, seconds = plain.loads(line)
         if hasattr(signal, "setitimer"):
-            signal.setitimer(signal.ITIMER_PROF, 0)
+            # With no handler this ends the process, which no `except` can prevent.
+            signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+        reply = getattr(session, action)(**details)
         if os.getpid() != process:  # the student's code forked
             os._exit(0)
         replies.write(plain.dumps(reply).encode() + b"\n")

@@ -2,14 +2,12 @@
 
 import copy
 import random
-import signal
-import sys
 import threading
 import traceback
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
 from functools import cache
 from types import FrameType
 from typing import Any
@@ -17,10 +15,11 @@ from typing import Any
 import numpy as np
 
 from lib.labs.plain import to_plain
-from lib.labs.questions import Outcome, revive
+from lib.labs.questions import Outcome
+from lib.labs.standins import Replacement, StandIn
+from lib.labs.timing import SECONDS, OutOfTime, clock, time_limit, too_slow, tracing
 
-SECONDS = 10
-"""Processor time for all of one answer's calls. A busy machine therefore changes no mark."""
+STOPPED = "OutOfTime: it was still running, and was stopped. Does a loop never end?"
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,39 +30,9 @@ class Attempt:
     blank: bool = False
     banned_call: str = ""
     trouble: str = ""
-
-
-class OutOfTime(BaseException):
-    """Not an Exception, so that an answer's `except Exception` lets it through."""
-
-
-@contextmanager
-def time_limit(seconds: float) -> Iterator[None]:
-    """Raise OutOfTime after this much processor time, on systems that can."""
-    if (
-        not hasattr(signal, "setitimer")
-        or threading.current_thread() != threading.main_thread()
-    ):
-        yield
-        return
-
-    def stop(*_: Any) -> None:
-        raise OutOfTime
-
-    before = signal.signal(signal.SIGPROF, stop)
-    signal.setitimer(
-        signal.ITIMER_PROF, seconds, 0.05
-    )  # again, if a bare except swallows it
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
-        signal.signal(signal.SIGPROF, before)
-
-
-def too_slow(seconds: float) -> str:
-    """The words for code that had to be stopped."""
-    return f"was stopped after {seconds:g} seconds. Look for a loop that never ends"
+    stood_in: list[str] = field(default_factory=list)
+    """The answers whose stand-ins were called."""
+    was_stopped: bool = False
 
 
 def attempt(
@@ -71,7 +40,9 @@ def attempt(
     name: str,
     inputs: Sequence[Sequence[Any]],
     banned: Sequence[str],
-    stand_ins: Mapping[str, str],
+    stand_ins: Mapping[str, StandIn],
+    seconds: float = SECONDS,
+    other_namespaces: Sequence[dict[str, Any]] = (),
 ) -> Attempt:
     """Try the notebook's function `name`, with stand-ins in place of some that it may call."""
     function = namespace.get(name)
@@ -80,12 +51,39 @@ def attempt(
     if not callable(function):
         kind = type(function).__name__
         return Attempt(trouble=f"is now a {kind}: some cell reuses the function's name")
-    replacements = {helper: revive(source) for helper, source in stand_ins.items()}
-    with _replaced(namespace, replacements), _watching(tuple(banned)) as banned_calls:
-        outcomes = [call(function, arguments) for arguments in inputs]
+    replacements = {
+        helper: Replacement(stand_in, namespace.get(helper))
+        for helper, stand_in in stand_ins.items()
+    }
+    with ExitStack() as stack:
+        for names in (namespace, *other_namespaces):
+            stack.enter_context(_replaced(names, replacements))
+        banned_calls = stack.enter_context(_watching(_with_fast_layer(banned)))
+        tried = _call_on_all(function, inputs, seconds)
     if banned_calls:
-        return Attempt(banned_call=banned_calls[0])
-    return Attempt(blank=True) if _is_blank(function, outcomes) else Attempt(outcomes)
+        tried = Attempt(banned_call=banned_calls[0])
+    called = [helper for helper, one in replacements.items() if one.was_called]
+    return replace(tried, stood_in=called)
+
+
+def _call_on_all(
+    function: Callable[..., Any], inputs: Sequence[Sequence[Any]], seconds: float
+) -> Attempt:
+    """When the time is up, each further input gets a little, so one endless loop costs one."""
+    outcomes, stops = [], 0
+    deadline, a_little = clock() + seconds, seconds / (2 * len(inputs))
+    for arguments in inputs:
+        try:
+            with time_limit(max(deadline - clock(), a_little)):
+                outcome = call(function, arguments)
+        except OutOfTime:
+            outcome, stops = Outcome(error=STOPPED), stops + 1
+        if 2 * stops >= len(inputs):
+            return Attempt(trouble=too_slow(seconds), was_stopped=True)
+        outcomes.append(outcome)
+    if _is_blank(function, outcomes):
+        return Attempt(blank=True)
+    return Attempt(outcomes, was_stopped=bool(stops))
 
 
 def call(function: Callable[..., Any], arguments: Sequence[Any]) -> Outcome:
@@ -131,15 +129,14 @@ def _is_blank(function: Callable[..., Any], outcomes: list[Outcome]) -> bool:
 @contextmanager
 def _seeded() -> Iterator[None]:
     """An answer that draws from the global generators gets the same mark every time."""
-    legacy = np.random.mtrand._rand
-    before = random.getstate(), legacy.get_state()
+    before = random.getstate(), np.random.get_state()  # noqa: NPY002
     random.seed(0)
-    legacy.seed(0)
+    np.random.seed(0)  # noqa: NPY002
     try:
         yield
     finally:
         random.setstate(before[0])
-        legacy.set_state(before[1])
+        np.random.set_state(before[1])  # noqa: NPY002
 
 
 @contextmanager
@@ -152,6 +149,12 @@ def _replaced(namespace: dict[str, Any], replacements: dict[str, Any]) -> Iterat
         for name in replacements:
             namespace.pop(name, None)
         namespace.update(before)
+
+
+def _with_fast_layer(banned: Sequence[str]) -> tuple[str, ...]:
+    """`lib.fast` computes what the other modules of `lib` do, so it is banned with them."""
+    bans_lib = any(_within(ban, "lib") for ban in banned)
+    return (*banned, "lib.fast") if bans_lib else tuple(banned)
 
 
 @contextmanager
@@ -167,14 +170,13 @@ def _watching(banned: tuple[str, ...]) -> Iterator[list[str]]:
             if _matches(module, name, banned) and _is_own_call(frame):
                 found.append(f"{module}.{name}")
 
-    before = sys.gettrace(), threading.gettrace()
-    sys.settrace(on_call)
+    before = threading.gettrace()
     threading.settrace(on_call)
     try:
-        yield found
+        with tracing(on_call):
+            yield found
     finally:
-        sys.settrace(before[0])
-        threading.settrace(before[1])
+        threading.settrace(before)
 
 
 @cache

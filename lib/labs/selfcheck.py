@@ -6,13 +6,16 @@ import io
 from collections.abc import Mapping
 from contextlib import redirect_stdout
 from dataclasses import dataclass
+from functools import partial
 from html import escape
 from types import CodeType
 from typing import Any
 
-from lib.labs.calling import SECONDS, Attempt, OutOfTime, attempt, time_limit, too_slow
+from lib.labs.calling import attempt
+from lib.labs.examining import examine
 from lib.labs.judging import BLANK, Verdict, judge, section_link
 from lib.labs.questions import Question, unpack
+from lib.labs.timing import SECONDS
 
 
 class SelfCheck:
@@ -54,35 +57,35 @@ class SelfCheck:
             print(f"This cell is waiting for: {', '.join(waiting)}.")
         return not waiting
 
-    def _examine(self, name: str) -> tuple[Verdict, dict[str, str]]:
+    def _examine(self, name: str) -> tuple[Verdict, list[str]]:
+        """The verdict, and the answers for which the library stood in."""
         if name not in self.questions:
             raise ValueError(
                 f"This lab has no question {name!r}. It has: {', '.join(self.questions)}."
             )
         question, names = self.questions[name], list(self.questions)
         reached = _names_reached(self.namespace, name)
-        stand_ins = {
-            helper: self.questions[helper].stand_in
+        wrong_helpers = [
+            self.questions[helper]
             for helper in names[: names.index(name)]
-            if helper in reached
-            and self.questions[helper].stand_in
-            and not self.verdict(helper).right
-        }
-        try:
-            with time_limit(SECONDS):
-                tried = attempt(
-                    self.namespace, name, question.inputs, question.banned, stand_ins
-                )
-        except OutOfTime:
-            tried = Attempt(trouble=too_slow(SECONDS))
-        return judge(question, tried), stand_ins
+            if helper in reached and not self.verdict(helper).right
+        ]
+        call = partial(attempt, self.namespace, name, question.inputs, question.banned)
+        verdict, tried = examine(
+            [partial(call, seconds=SECONDS)], wrong_helpers, partial(judge, question)
+        )
+        return verdict, tried.stood_in
 
     def _summarize(self) -> None:
         earned = 0.0
         for name, question in self.questions.items():
             verdict = self.verdict(name)
-            earned += question.marks * verdict.right
-            print(f"{_symbol(verdict)} {name}: {verdict.mistake or verdict.status}")
+            marks = verdict.marks(question.marks)
+            earned += marks
+            print(
+                f"{_symbol(verdict)} {name}: {verdict.mistake or verdict.status}, "
+                f"{marks:g} of {question.marks:g}"
+            )
         possible = sum(question.marks for question in self.questions.values())
         print(f"{earned:g} of {possible:g} marks for code, on the practice inputs.")
 
@@ -129,10 +132,9 @@ def _names_reached(namespace: dict[str, Any], start: str) -> set[str]:
             reached.add(item)
             value = namespace.get(item)
             for member in vars(value).values() if inspect.isclass(value) else [value]:
-                if inspect.isfunction(member) and inspect.isfunction(
-                    inspect.unwrap(member)
-                ):
-                    waiting.append(inspect.unwrap(member).__code__)
+                function = inspect.unwrap(member) if callable(member) else None
+                if inspect.isfunction(function):
+                    waiting.append(function.__code__)
     return reached
 
 

@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -13,9 +14,21 @@ from course.errors import CourseError
 from course.grading import marking, sandbox
 from course.grading.marking import mark
 from course.grading.notebooks import Ungradable, parse_notebook
-from course.grading.sandbox import Limits, Stopped, Worker, require_sandbox
+from course.grading.sandbox import MB, Limits, Stopped, Worker, require_sandbox
+from course.grading.statements import split
 from instructor.answers import answers_to
-from tests.grading.classroom import LABS, as_bytes, code, filled, handed_out, key, master
+from lib.labs import SelfCheck
+from lib.labs.judging import UNSEEN
+from tests.grading.classroom import (
+    LABS,
+    as_bytes,
+    code,
+    filled,
+    handed_out,
+    key,
+    master,
+    namespace_of,
+)
 from tests.support import ROOT
 
 pytestmark = pytest.mark.skipif(
@@ -115,6 +128,97 @@ def test_a_syntax_error_in_an_answer_is_named():
     assert lost(result) == ["update"] and "SyntaxError" in result.verdicts["update"].message
 
 
+WITH_HELPERS = """
+POWER, WEIGHTS = 2, [1]
+def gaps(X, centroids):
+    return WEIGHTS[0] * abs(X[:, None] - centroids) ** POWER
+"""
+USES_HELPERS = "def assign(X, c):\n    return np.argmin(gaps(X, c).sum(2), 1)[: len(X)]"
+WRONG_ASSIGN = "def assign(X, c):\n    return np.zeros(len(X), int)"
+SCRATCH = [
+    "len = 4\nrange = 3\nnp = None",
+    "from lib.kmeans import *",
+    "from lib.kmeans import assign, lloyd",
+    "from lib import kmeans\nfor assign in [kmeans.assign, lambda *_: 0]: pass",
+    "from lib import kmeans\nassign = kmeans.assign",
+    "POWER = 1\nWEIGHTS[0] = -1\ndef gaps(a): return a",
+    "del gaps, assign",
+    "def assign(X, centroids):\n    'A blank, pasted again.'\n    ...",
+]
+
+
+@pytest.mark.parametrize("scratch", [*SCRATCH, "\n".join(reversed(SCRATCH))])
+def test_an_answer_keeps_the_names_that_it_had(scratch):
+    notebook = filled(before=[WITH_HELPERS], assign=USES_HELPERS, after=[scratch])
+    assert lost(graded(notebook)) == []
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"assign": USES_HELPERS, "after": [WITH_HELPERS, "len = 4\nPOWER = 1"]},
+        {"assign": f"{WITH_HELPERS}\n{USES_HELPERS}\nPOWER = 1"},
+        {
+            "before": [WITH_HELPERS.replace("2,", "1,")],
+            "assign": USES_HELPERS,
+            "after": ["POWER = 2", "check('assign')", "POWER = 1"],
+        },
+        {"before": ["len = range = 4"]},
+        {"before": [ASSIGN], "assign": None},
+        {"assign": WRONG_ASSIGN, "after": [ASSIGN]},
+        {"assign": assign_after("np.save('a', np.zeros(3 * 10**6))")},
+    ],
+    ids=["later", "same cell", "checked", "above", "blank below", "mended", "24 MB"],
+)
+def test_a_right_answer_is_found_wherever_its_parts_are(cells):
+    assert lost(graded(filled(**cells), Limits())) == []
+
+
+@pytest.mark.parametrize(
+    "source",
+    [WRONG_ASSIGN, "assign = lambda X, c: 0", "def v2(X, c): return 0\nassign = v2"],
+)
+def test_a_later_redefinition_counts(source):
+    assert lost(graded(filled(after=["x = 1", source]))) == ["assign"]
+
+
+@pytest.mark.parametrize(("counts", "expected"), [((9, 2), []), ((2, 9), ["assign"])])
+def test_the_definition_that_ran_last_counts_too(counts, expected):
+    notebook = filled(assign=None, after=[ASSIGN, WRONG_ASSIGN])
+    for cell, count in zip(notebook["cells"][-2:], counts, strict=True):
+        cell["execution_count"] = count
+    assert lost(graded(notebook)) == expected
+
+
+@pytest.mark.parametrize(
+    "typo",
+    ["print(f(", "x = = 1", "print('a)", '"""', "if x\n    y", "  print(1)", "a b c"],
+)
+@pytest.mark.parametrize("is_above", [True, False])
+def test_a_typo_takes_only_its_own_statement(typo, is_above):
+    function = '@print\ndef f(\nx):\n    """Text\nat the margin."""\n    return [\nx]\n'
+    cell = f"{typo}\n\n{function}" if is_above else f"{function}\n{typo}"
+    statements, unreadable = split({"cell": f"%time a = 1\n{cell}\nb = 2"})
+    assert {"a", "f", "b"} <= {name for one in statements for name in one.binds}
+    assert unreadable
+
+
+def test_a_stand_in_reaches_an_answer_through_a_right_one():
+    result = graded(filled(assign="def assign(X, c):\n    return X.nothing"))
+    assert lost(result) == ["assign"]
+
+
+@pytest.mark.parametrize("lab", LABS)
+def test_the_grader_gives_the_marks_that_the_check_showed(lab):
+    changes = {name: next(iter(one.mistakes)) for name, one in answers_to(lab).items()}
+    sources = [one.written(0, changes[name]) for name, one in answers_to(lab).items()]
+    check = SelfCheck(namespace_of(*sources), master(lab).lab.practice)
+    verdicts = graded(filled(lab, **changes), Limits(), lab).verdicts
+    assert {name: one.share for name, one in verdicts.items()} == {
+        name: check.verdict(name).share for name in changes
+    }
+
+
 def test_a_banned_call_costs_only_that_answer():
     result = graded(filled(assign="from lib.kmeans import assign"))
     assert lost(result) == ["assign"] and result.verdicts["assign"].status == "banned"
@@ -136,15 +240,17 @@ def test_a_hard_coded_answer_fails_and_learns_nothing_of_the_graded_inputs():
         X.sum().item(): y.tolist()
         for (X, _), y in zip(practice.inputs, practice.expected, strict=True)
     }
-    source = f"seen = []\ndef assign(X, c):\n    seen.append(X)\n    return {table}[X.sum().item()]"
+    source = f"""def assign(X, c):
+    np.seen = [*getattr(np, "seen", []), X]
+    return {table}[X.sum().item()]"""
     result = graded(
         filled(
             assign=source,
-            absorb="def absorb(*_): raise Exception({float(X[0, 0]) for X in seen})",
+            absorb="def absorb(*_): raise Exception({float(X[0, 0]) for X in np.seen})",
         )
     )
     assert lost(result) == ["assign", "absorb"]
-    assert result.verdicts["assign"].message == marking.UNSEEN["wrong"]
+    assert result.verdicts["assign"].message == UNSEEN
     echo = result.verdicts["absorb"].message.partition("Exception:")[2]
     assert str(practice.inputs[0][0][0, 0]) in echo
     assert str(key("kmeans").graded[0].inputs[0][0][0, 0]) not in echo
@@ -167,8 +273,9 @@ def run_inside(source, limits=None):
     """The error that this code raises in a sandbox, or ''."""
     worker = Worker(limits or Limits())
     try:
-        worker.ask("load", cells={"cell": f"exec({source!r})"}, answers=[])
-        return worker.ask("run", step=0)
+        worker.ask("load", given={}, cells={"cell": f"exec({source!r})"}, counts={})
+        worker.ask("plan", name="answer", program=0)
+        return worker.ask("run", name="answer", program=0, statement=0)
     finally:
         worker.close()
 
@@ -209,35 +316,75 @@ def test_code_cannot_reach_a_server_of_ours():
         ),
     ],
 )
-def test_the_kernel_caps_memory_disk_and_processes(source, error):
+def test_the_kernel_caps_memory_disk_and_processes(source, error, monkeypatch):
+    monkeypatch.setattr(sandbox, "DISK", 16 * MB)
     assert error in run_inside(source)
 
 
 @pytest.mark.parametrize(
-    ("limit", "value", "source", "words"),
+    ("source", "words"),
     [
-        ("FILES", 50, "for i in range(60): open(f'{i}', 'w').close()", "files"),
-        (
-            "MEMORY",
-            300 * 2**20,
-            "import os; os.fork(); os.fork(); a = b'x' * 10**8",
-            "memory",
-        ),
+        ("for i in range(60): open(f'{i}', 'w').close()", "files"),
+        ("import os; os.fork(); os.fork(); a = b'x' * 10**8", "memory"),
+        ("for i in range(6): open(f'{i}', 'wb').write(bytes(2**26))", "memory"),
     ],
 )
-def test_totals_are_watched(limit, value, source, words, monkeypatch):
-    monkeypatch.setattr(sandbox, limit, value)
+def test_totals_are_watched(source, words, monkeypatch):
+    monkeypatch.setattr(sandbox, "FILES", 50)
     with pytest.raises(Stopped, match=words):
-        run_inside(f"{source}\nimport time; time.sleep(60)")
+        run_inside(f"{source}\nimport time; time.sleep(60)", Limits(memory=300 * MB))
 
 
-def test_code_that_only_sleeps_is_stopped(monkeypatch):
-    worker = Worker(QUICK)
-    worker.ask("load", cells={"cell": "exec('import time; time.sleep(60)')"}, answers=[])
-    monkeypatch.setattr(Limits, "waiting", 0.2)
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import time; time.sleep(600)",
+        "import time\nwhile True: time.sleep(0.001)",
+        "import os\nif os.fork(): os.wait()\nwhile True: pass",
+    ],
+)
+def test_code_that_sleeps_or_leaves_the_work_to_a_child_is_stopped(source, monkeypatch):
+    monkeypatch.setattr(Limits, "waiting", 1)
     with pytest.raises(Stopped, match="was stopped"):
-        worker.ask("run", step=0)
-    worker.close()
+        run_inside(source)
+
+
+def test_marks_do_not_depend_on_the_load(monkeypatch):
+    """On one core, each answer takes eight times its processor time, far over the allowance."""
+    monkeypatch.setattr(Limits, "waiting", 1.5)
+    slow = "import time\nend = time.process_time() + 0.4\nwhile time.process_time() < end: pass"
+    once = f"if not hasattr(np, 'has_run'): np.has_run = exec({slow!r})"
+    notebook, cores = filled(assign=assign_after(once)), os.sched_getaffinity(0)
+    key("kmeans")
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        with ThreadPoolExecutor(8) as pool:
+            results = list(pool.map(graded, [notebook] * 8, [Limits(seconds=0.6)] * 8))
+    finally:
+        os.sched_setaffinity(0, cores)
+    assert list(map(lost, results)) == [[]] * 8
+
+
+def test_a_worker_that_the_machine_kills_is_run_again_and_never_marked(tmp_path):
+    kill = "import os; os.kill(os.getpid(), 9)"
+    flag = str(tmp_path / "killed")
+    once = f"import os\nif not os.path.exists({flag!r}):\n    os.mkdir({flag!r}); {kill}"
+    outside = replace(QUICK, sandboxed=False)
+    assert lost(graded(filled(assign=assign_after(once)), outside)) == []
+    with pytest.raises(Ungradable, match="grade again"):
+        graded(filled(assign=assign_after(kill)))
+
+
+def test_the_graded_inputs_get_as_much_time_each_as_the_practice_inputs():
+    each = 0.4 / len(key("kmeans").practice[6].inputs)
+    slow = f"""
+import time
+quick = lloyd_with_gaps
+def lloyd_with_gaps(*given):
+    end = time.process_time() + {each}
+    while time.process_time() < end: pass
+    return quick(*given)"""
+    assert lost(graded(filled(after=[slow]))) == []
 
 
 def test_without_a_sandbox_the_choices_are_named(monkeypatch):

@@ -13,7 +13,7 @@ from course.errors import CourseError
 from course.grading import authoring
 from course.grading.authoring import Lab, Mistake, partition
 from instructor.answers import answers_to
-from lib.labs import SelfCheck, plain, selfcheck
+from lib.labs import SelfCheck, plain, selfcheck, timing
 from lib.labs.judging import section_link
 from lib.labs.questions import unpack
 from tests.grading.classroom import master, namespace_of
@@ -83,6 +83,7 @@ def test_an_unknown_mistake_gets_a_small_failing_input(body, remark, capsys):
         "from lib.kmeans import assign",
         "import lib.kmeans as km\ndef go(*a): return km.assign(*a)\nassign = lambda X, c: go(X, c)",
         "def assign(X, c):\n    from lib.kmeans import assign as f\n    return f(X, c) + 1",
+        "from lib.fast.distances import expanded_distances as f\ndef assign(X, c): return f(X, c).argmin(1)",
         "from scipy.cluster.vq import vq\ndef assign(X, c): return vq(X, c)[0]",
         "from sklearn.metrics import pairwise_distances_argmin as assign",
     ],
@@ -113,12 +114,65 @@ def test_a_wrong_helper_does_not_spoil_the_next_question(capsys):
     assert check.namespace["assign"] is own and "update" not in check.namespace
 
 
-def test_an_endless_loop_is_stopped(monkeypatch):
+NEAREST = "((X[:, None] - c) ** 2).sum(2).argmin(1)"
+WRONG = "abs(X[:, None] - c).sum(2).argmin(1)"
+
+
+@pytest.mark.parametrize(
+    ("helper", "labels"),
+    [
+        (f"def assign(X, c, loud=False): return {WRONG}", "assign(X, c, loud=True)"),
+        (f"def assign(X, c): return {WRONG}", "assign(c=c, X=X)"),
+        (
+            f"def assign(X, c): X = np.array(X); return {WRONG}",
+            "assign(X.tolist(), c.tolist())",
+        ),
+        (
+            f"def assign(X, c): X = np.atleast_2d(X); return {WRONG}",
+            "[assign(x, c)[0] for x in X]",
+        ),
+        (
+            f"def assign(X, c): X = np.atleast_2d(X); return {WRONG}.squeeze()",
+            "[assign(x, c) for x in X]",
+        ),
+        (f"def assign(X, c): return {WRONG}.tolist()", "[] + assign(X, c)"),
+        (f"def assign(X, c): return {WRONG}, 'more'", "assign(X, c)[0]"),
+        (f"def assign(X, c): return {NEAREST} + 1", "assign(X, c) - 1"),
+        (f"def assign(c, X): return {NEAREST}", "assign(c, X)"),
+        (f"def assign(X, c): return {NEAREST}[:, None]", "assign(X, c)"),
+    ],
+)
+def test_one_slip_costs_one_question(helper, labels):
+    later = ANSWERS["absorb"].first.replace("assign(", "labels_of(")
+    check = checker(helper, f"def labels_of(X, c): return np.array({labels})", later)
+    assert not check.verdict("assign").right
+    assert check.verdict("absorb").right
+
+
+@pytest.mark.parametrize("has_timer", [True, False])
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "while X.size: pass",
+        "while X.size:\n        try: X.sum()\n        except Exception: pass",
+    ],
+)
+def test_an_endless_loop_is_stopped(loop, has_timer, monkeypatch):
     monkeypatch.setattr(selfcheck, "SECONDS", 0.2)
+    monkeypatch.setattr(timing, "IN_BROWSER", not has_timer)
     assert (
-        "never ends"
-        in checker("def assign(X, c):\n    while X.size: pass").verdict("assign").message
+        "never ends" in checker(f"def assign(X, c):\n    {loop}").verdict("assign").message
     )
+    assert checker(ANSWERS["assign"].first).verdict("assign").right
+    assert checker("from lib.kmeans import assign").verdict("assign").status == "banned"
+
+
+def test_an_endless_loop_on_one_input_costs_only_that_input(monkeypatch):
+    monkeypatch.setattr(selfcheck, "SECONDS", 0.2)
+    first = master("kmeans").lab.practice["assign"].inputs[0][0].sum()
+    source = f"def assign(X, c):\n    while X.sum() == {first}: pass\n    return {NEAREST}"
+    verdict = checker(source).verdict("assign")
+    assert 0 < verdict.share < 1 and "never end" in verdict.message
 
 
 def test_a_notebook_of_format_1_still_checks():
