@@ -4,7 +4,7 @@ copyright: "2027"
 exclude_patterns: [.*, _build, benchmarks, course, docs, environments, instructor, lib, tests, "**.ipynb_checkpoints"]
 
 execute:
-  execute_notebooks: "off" # course.site.extension runs the pages, with a cache that follows lib
+  execute_notebooks: "off" # `course build` runs the pages first, with a cache that follows lib
 
 parse:
   myst_enable_extensions: [dollarmath]

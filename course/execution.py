@@ -18,10 +18,12 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from course.book import Book, code_cells
+from course.cores import usable_cores
 from course.errors import CourseError
 
 TENSORFLOW_TAG = "needs-tensorflow"
 CELL_SECONDS = 900
+FILES_PER_KERNEL = 40  # its sockets and pipes hold about 30 open
 KERNEL_METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
@@ -44,6 +46,12 @@ def tensorflow_python(book: Book) -> Path | None:
     return python if python.exists() else None
 
 
+def page_environment(book: Book) -> dict[str, str]:
+    """The environment variables for a process that runs one of the book's pages."""
+    folders = filter(None, [str(book.lib.parent), os.environ.get("PYTHONPATH")])
+    return {**os.environ, **ONE_THREAD, "PYTHONPATH": os.pathsep.join(folders)}
+
+
 def run_notebook(
     book: Book,
     page: Path,
@@ -59,15 +67,7 @@ def run_notebook(
     import matplotlib.font_manager  # noqa: F401  (builds the font cache, which a kernel would warn about)
 
     notebook = copy.deepcopy(notebook)
-    search_path = os.pathsep.join(
-        filter(None, [str(book.lib.parent), os.environ.get("PYTHONPATH")])
-    )
-    environment = {
-        **os.environ,
-        **ONE_THREAD,
-        "PYTHONPATH": search_path,
-        **(variables or {}),
-    }
+    environment = {**page_environment(book), **(variables or {})}
     with tempfile.TemporaryDirectory() as scratch:
         client = NotebookClient(
             notebook,
@@ -98,7 +98,7 @@ def for_each_page(book: Book, pages: Sequence[Path], work: Callable[[Path], None
     failures = []
     console = Console()
     columns = *Progress.get_default_columns()[:2], MofNCompleteColumn()
-    pool = ThreadPoolExecutor(os.cpu_count())
+    pool = ThreadPoolExecutor(_kernels_at_once())
     try:
         with Progress(
             *columns, console=console, transient=True, disable=not console.is_terminal
@@ -121,6 +121,16 @@ def for_each_page(book: Book, pages: Sequence[Path], work: Callable[[Path], None
         pool.shutdown(cancel_futures=True)
     if failures:
         raise CourseError("\n\n".join(failures))
+
+
+def _kernels_at_once() -> int:
+    """One for each core, within the limit on open files, which is 256 on macOS."""
+    files = os.sysconf("SC_OPEN_MAX") if os.name == "posix" else -1
+    return (
+        usable_cores()
+        if files < 0
+        else max(1, min(usable_cores(), files // FILES_PER_KERNEL))
+    )
 
 
 def _kernel(python: Path, scratch: Path) -> AsyncKernelManager:

@@ -9,6 +9,7 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 
 STATIC = Path(__file__).parent / "static"
+FEATURES = Path(__file__).parent / "browser/features"
 MATHJAX_PARTS = ("tex-chtml.js", "input/tex/extensions", "output/chtml/fonts/woff-v2")
 
 
@@ -20,6 +21,11 @@ def setup(app: Sphinx) -> None:
     app.connect("build-finished", _slim_theme)
     app.add_css_file("course.css", priority=900)
     app.add_css_file("figure.css", priority=900)
+    app.add_css_file("cells.css", priority=900)
+    for sheet in sorted(FEATURES.glob("*.css")):
+        app.add_css_file(f"browser/features/{sheet.name}", priority=900)
+    features = " ".join(sorted(script.stem for script in FEATURES.glob("*.js")))
+    app.add_js_file("start.js", loading_method="defer", **{"data-features": features})
     app.add_js_file("explore.js", loading_method="defer")
     app.add_js_file("maths.js", loading_method="defer")
     app.add_js_file("page.js", loading_method="defer")

@@ -13,6 +13,9 @@ from sphinx.util.docutils import docutils_namespace, patch_docutils
 from course.book import Book, notebooks_in
 from course.errors import CourseError
 from course.publishing import cache_folder, publish, work_folder, workshop
+from course.site.cache import PageCache
+from course.site.extension import FRAMES_FOLDER, Pages
+from course.site.python import write_python
 from lib.figures.garbage import no_collecting
 
 
@@ -24,19 +27,24 @@ def default_site(book: Book, only: Sequence[Path]) -> Path:
 def build_site(book: Book, out: Path | None = None, only: Sequence[Path] = ()) -> Path:
     """Build the book into `out`, and return that folder."""
     site = (out or default_site(book, only)).resolve()
+    pages = notebooks_in(only) or book.pages()
     with workshop(book) as scratch:
         built = scratch / "html"
-        _run_sphinx(book, built, cache_folder(book), notebooks_in(only))
+        cache = PageCache(book, cache_folder(book))
+        cache.update(pages)
+        _run_sphinx(book, built, Pages(cache, pages))
+        cache.copy_frames(pages, built / FRAMES_FOLDER)
+        cache.prune()
+        write_python(book, built)
         publish(built, site, is_ours=out is None)
     return site
 
 
-def _run_sphinx(book: Book, out: Path, cache: Path, only: list[Path]) -> None:
+def _run_sphinx(book: Book, out: Path, pages: Pages) -> None:
     overrides = {
         "external_toc_path": str(book.root / "_toc.yml"),
         "latex_individualpages": False,
-        "course_cache": str(cache),
-        "course_only": [str(page) for page in only],
+        "course_pages_ran": True,
     }
     config, _ = get_final_config(
         user_yaml=book.root / "_config.yml", cli_config=overrides, sourcedir=book.root
@@ -55,6 +63,7 @@ def _run_sphinx(book: Book, out: Path, cache: Path, only: list[Path]) -> None:
                 None,
                 warnings,
             )
+            sphinx.connect("source-read", pages.substitute)
             with no_collecting():
                 sphinx.build()
     except SphinxError as error:
@@ -64,6 +73,5 @@ def _run_sphinx(book: Book, out: Path, cache: Path, only: list[Path]) -> None:
         raise CourseError(
             f"The book has warnings, so it was not published.\n{warnings.getvalue()}"
         )
-    (
-        out / ".nojekyll"
-    ).touch()  # GitHub Pages would otherwise hide the folders that start with "_"
+    # GitHub Pages would otherwise hide the folders that start with "_".
+    (out / ".nojekyll").touch()

@@ -22,6 +22,7 @@ from nbformat import NotebookNode
 from course.book import Book, code_cells, read_notebook
 from course.execution import KERNEL_METADATA, for_each_page, needs_tensorflow, run_notebook
 from course.files import write_whole
+from course.site.cells import RUNTIME, is_visible, rehearse
 from lib.widgets.output import FRAMES_TYPE, SITE_VARIABLE
 
 LIST_IMPORTS = """\
@@ -45,7 +46,7 @@ class PageCache:
         self._shared = [
             sys.version,
             data,
-            _digests(Path(__file__).parent, [Path(__file__)]),
+            _digests(Path(__file__).parent, [Path(__file__), *RUNTIME.glob("*.py")]),
         ]
 
     def is_fresh(self, page: Path) -> bool:
@@ -73,6 +74,7 @@ class PageCache:
         """Run the page, and record its outputs, frames and imports."""
         notebook = read_notebook(page)
         key, start = self._key(page, notebook), time.perf_counter()
+        obstacles = rehearse(self.book, notebook)
         notebook.cells.append(nbformat.v4.new_code_cell(LIST_IMPORTS))
         *cells, listing = code_cells(
             run_notebook(self.book, page, notebook, {SITE_VARIABLE: "1"})
@@ -95,6 +97,7 @@ class PageCache:
             "packages": sorted(self._packages),
             "frames": frames,
             "seconds": time.perf_counter() - start,
+            "obstacles": obstacles,
             "outputs": [cell.outputs for cell in cells],
         }
         write_whole(self._path(page), json.dumps(record).encode())
@@ -108,6 +111,10 @@ class PageCache:
         ):
             cell.outputs = nbformat.from_dict(outputs)
         return notebook
+
+    def obstacles(self, page: Path) -> list[str]:
+        """For each code cell, why it cannot run in the browser, or else ""."""
+        return self._record(page)["obstacles"]
 
     def frames_of(self, pages: Iterable[Path]) -> set[str]:
         """The names of the image files that these pages use."""
@@ -134,7 +141,7 @@ class PageCache:
 
     def _key(self, page: Path, notebook: NotebookNode) -> str:
         code = [
-            [cell.source, needs_tensorflow(cell) and cell.outputs]
+            [cell.source, is_visible(cell), needs_tensorflow(cell) and cell.outputs]
             for cell in code_cells(notebook)
         ]
         beside = [] if page.parent == self.book.root else page.parent.rglob("*")

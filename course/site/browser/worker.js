@@ -1,0 +1,81 @@
+// Starts Pyodide from the first message, and hands each later one to course/site/runtime.
+
+const PACKAGES = "/packages";
+
+/** @type {(request: string) => string} */
+let answer;
+
+/** @param {string} kind @param {string} text */
+const send = (kind, text) => postMessage([kind, text]);
+
+onmessage = async ({ data }) => {
+  try {
+    if (typeof data === "string") return send("reply", answer(data));
+    answer = await start(data);
+    send("reply", "");
+  } catch (error) {
+    send("crash", String(error).trim().split("\n").at(-1) ?? "");
+  }
+};
+
+/** @param {import("./download.js").Download & {folder: string}} download */
+async function start({ parts, data, folder }) {
+  /** @type {(name: string, type?: string) => string} */
+  const address = (name, type = "text/javascript") =>
+    URL.createObjectURL(new Blob([parts[name]], { type }));
+
+  // Pyodide has an option for each of its parts but the WebAssembly, which it always fetches.
+  const { fetch } = globalThis;
+  globalThis.fetch = (url, options) =>
+    fetch(
+      String(url).endsWith(".asm.wasm") ? address("pyodide.asm.wasm", "application/wasm") : url,
+      options,
+    );
+
+  /** @type {typeof import("pyodide")} */
+  const { loadPyodide } = await import(address("pyodide.mjs"));
+  const pyodide = await loadPyodide({
+    indexURL: folder,
+    packageBaseUrl: folder,
+    lockFileContents: await parts["lock.json"].text(),
+    stdLibURL: address("stdlib.zip", "application/zip"),
+    createPyodideModule: (await import(address("pyodide.asm.mjs"))).default,
+    env: { PYTHONDONTWRITEBYTECODE: "1" },
+  });
+  for (const name of ["numpy.zip", "course.zip"]) {
+    pyodide.unpackArchive(await parts[name].arrayBuffer(), "zip", { extractDir: PACKAGES });
+  }
+  for (const [path, file] of Object.entries(data)) {
+    const cut = path.lastIndexOf("/");
+    const parent = `${PACKAGES}/${path.slice(0, cut)}`;
+    pyodide.FS.mkdirTree(parent);
+    // A data set is fetched when a cell first reads it.
+    pyodide.FS.createLazyFile(parent, path.slice(cut + 1), folder + file, true, false);
+  }
+  pyodide.runPython(`import sys; sys.path.append("${PACKAGES}")`);
+  return pyodide.pyimport("course.site.runtime.starting").start(send, timerFor(pyodide));
+}
+
+/**
+ * A timer that raises a signal in Python. A static host allows no shared memory, so the
+ * buffer that Python polls for signals is an object that looks at the clock.
+ * @param {import("pyodide").PyodideAPI} pyodide
+ */
+function timerFor(pyodide) {
+  return (
+    /** @type {number} */ signal,
+    /** @type {number} */ seconds,
+    /** @type {number} */ interval,
+  ) => {
+    let deadline = performance.now() + seconds * 1000;
+    const clock = {
+      get 0() {
+        if (performance.now() < deadline) return 0;
+        deadline = performance.now() + (interval || Infinity) * 1000;
+        return signal;
+      },
+      set 0(_) {/* Python clears the signal, which the new deadline has done. */},
+    };
+    pyodide.setInterruptBuffer(/** @type {any} */ (seconds ? clock : undefined));
+  };
+}

@@ -1,0 +1,25 @@
+// Loads each module of browser/features. A browser loads no modules from file://, so there the buttons say why.
+"use strict";
+
+{
+  const { src, dataset } = document.currentScript;
+  let trouble = "";
+  if (location.protocol === "file:") {
+    trouble = "To run code, serve the site: run “make serve”, or “python -m http.server” in its folder.";
+  } else {
+    for (const name of dataset.features.split(" ")) {
+      import(new URL(`browser/features/${name}.js`, src)).catch((error) => {
+        trouble = "Part of this page did not load. Check your connection, and reload it.";
+        console.error(error);
+      });
+    }
+  }
+
+  document.addEventListener("click", ({ target }) => {
+    const bar = target.closest("button")?.closest(".run-bar, .lab-bar");
+    const cell = bar?.closest(".runnable");
+    if (!bar || cell?.dataset.ready) return;
+    if (trouble) bar.querySelector(".run-status").textContent = trouble;
+    else if (cell) cell.dataset.waiting = "true";
+  });
+}
