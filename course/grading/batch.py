@@ -114,12 +114,10 @@ def _take_in(
     submissions = merged(earlier, new, roster, remarks)
     entries = enrol(submissions, roster)
     given = overriding.Overrides(out, [e.submission.student for e in entries], master.marks)
-    remarks += [
-        f"{one.student} has a new notebook: look again at their rows in overrides.csv."
-        for one in submissions
-        if store.is_resubmitted(one)
-        and any(o.mark is not None for o in given.by_student[one.student].values())
-    ]
+    for one in filter(store.is_resubmitted, submissions):
+        is_marked = any(o.mark is not None for o in given.by_student[one.student].values())
+        advice = ": look again at their rows in overrides.csv" if is_marked else ""
+        remarks.append(f"{one.student} has a new notebook{advice}.")
     store.keep(submissions, roster)
     return entries
 

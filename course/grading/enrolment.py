@@ -70,7 +70,7 @@ def _identities(one: Submission, roster: Roster | None) -> list[str]:
 
 def _successor(old: Submission, new: Submission) -> Submission:
     """The row keeps its name, which overrides.csv refers to."""
-    if not new.lms_name:
+    if old.lms_id and not new.lms_id:
         new = replace(new, lms_name=old.lms_name, lms_id=old.lms_id, late=old.late)
     replaced = sorted({*old.replaced, fingerprint(old)} - {fingerprint(new)})
     return replace(new, student=old.student, replaced=replaced)

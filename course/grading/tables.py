@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,9 +48,10 @@ def read_table(
     if path.stat().st_size > MOST_BYTES:
         raise CourseError(f"{path} is larger than {MOST_BYTES // 2**20} MB.")
     try:
-        lines = io.StringIO(path.read_text(encoding="utf-8-sig") + "\n").readlines()
+        text = unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
         raise CourseError(f"{path} is not UTF-8 text. Save it as “CSV UTF-8”.") from None
+    lines = io.StringIO(text + "\n").readlines()
     csv.field_size_limit(MOST_BYTES + 1)
     for separator in ",;\t|":
         records = [record for record in _records(lines, separator) if any(record.cells)]

@@ -326,6 +326,15 @@ def test_an_ordinary_comment_is_not_refused(tmp_path, comment):
     }
 
 
+def test_an_accent_matches_however_it_is_stored(tmp_path):
+    (tmp_path / "overrides.csv").write_text(
+        "student,question,mark\nJose\u0301,total,1", "utf-8"
+    )
+    assert Overrides(tmp_path, ["José"], {"assign": 2}).by_student["José"] == {
+        "total": Override(1)
+    }
+
+
 def test_feedback_files_stay_apart_and_in_their_folder():
     names = file_names(["Ann", "ann", "a/b", "a_b", "../x", "é" * 200]).values()
     assert len({name.casefold() for name in names}) == 6
