@@ -11,7 +11,12 @@ from lib.progress import counted
 
 
 def inertia_curve(X: ArrayLike, k_max: int, seed: Seed = 0) -> Floats:
-    """The inertia that `kmeans` reaches for k = 1, …, k_max."""
+    """The inertias J₁, J₂, … that `kmeans` reaches for k = 1, …, k_max.
+
+    Lesson: chapters/kmeans/choosing-k.ipynb
+    >>> inertia_curve([[0], [2], [10]], 3).tolist()
+    [56.0, 2.0, 0.0]
+    """
     X = as_points(X)
     if as_count(k_max, "k_max") > len(X):
         raise ValueError(f"k_max is {k_max}, but X has only {len(X)} rows. Lower k_max.")
@@ -20,22 +25,25 @@ def inertia_curve(X: ArrayLike, k_max: int, seed: Seed = 0) -> Floats:
 
 
 def elbow(inertias: ArrayLike) -> int:
-    """The k at which a curve for k = 1, 2, … hangs farthest below the straight line between its ends.
+    """k = argmax (line − J), for the line from J₁ to the last J. Any curve has one.
 
-    It always names some k, even for data without clusters: look at the curve too.
+    Lesson: chapters/kmeans/choosing-k.ipynb
+    >>> elbow([100, 60, 10, 9, 8])
+    3
     """
-    if np.ndim(inertias) != 1 or np.size(inertias) < 3:
-        raise ValueError(
-            "inertias must be a flat list for k = 1, 2, 3, …, with at least three values."
-        )
-    curve = as_vector(inertias, "inertias")
-    line = np.linspace(curve[0], curve[-1], len(curve))
-    return int(np.argmax(line - curve)) + 1
+    if len(curve := as_vector(inertias, "inertias")) < 3:
+        raise ValueError("inertias needs at least three values, for k = 1, 2, 3, ….")
+    return int(np.argmax(np.linspace(curve[0], curve[-1], len(curve)) - curve)) + 1
 
 
 @dataclass(frozen=True, eq=False)
 class Gap:
-    """For k = 1, …, k_max: log J of the data, its mean over reference sets, and the gap's uncertainty."""
+    """Gap(k) = `reference` − `log_inertia`, with its standard `error`, for k = 1, 2, ….
+
+    Lesson: chapters/kmeans/choosing-k.ipynb
+    >>> Gap(np.array([9, 5, 4]), np.array([9, 8, 7]), np.ones(3)).gap.tolist()
+    [0, 3, 3]
+    """
 
     log_inertia: Floats
     reference: Floats
@@ -48,32 +56,24 @@ class Gap:
 
     @property
     def k(self) -> int:
-        """The first k that k + 1 does not beat by more than its error; k_max if there is none."""
-        good_enough = self.gap[:-1] >= self.gap[1:] - self.error[1:]
-        return int(np.argmax([*good_enough, True])) + 1
+        """The first k that k + 1 does not beat by more than its error, or else the last."""
+        return int(np.argmax([*(self.gap[:-1] >= (self.gap - self.error)[1:]), True])) + 1
 
 
 def gap_statistic(X: ArrayLike, k_max: int, references: int = 10, seed: Seed = 0) -> Gap:
-    """Compare X's inertia curve with those of uniform data in a box around X."""
-    X, rng = as_matrix(X), as_generator(seed)
-    references = as_count(references, "references", minimum=2)
-    inertias = inertia_curve(X, k_max, seed)
-    if not inertias.all():
-        raise ValueError(
-            f"k_max={k_max} gives each distinct row its own cluster. Lower it."
-        )
-    extents = principal_extents(X)
-    boxes = (rng.random((len(X), len(extents))) * extents for _ in range(references))
+    """Gap(k) = mean ln Jₖ of uniform data in a box around X − ln Jₖ of X.
+
+    Lesson: chapters/kmeans/choosing-k.ipynb
+    >>> gap_statistic([[0], [1], [2], [50], [51], [52]], 3).k
+    2
+    """
+    X, rng, B = as_matrix(X), as_generator(seed), as_count(references, "references", 2)
+    if not (inertias := inertia_curve(X, k_max, seed)).all():
+        raise ValueError(f"k_max={k_max} gives each distinct row a cluster. Lower it.")
+    centred = X - X.mean(axis=0)
+    sides = np.ptp(centred @ np.linalg.svd(centred, full_matrices=False).Vh.T, axis=0)
+    boxes = (rng.random((len(X), len(sides))) * sides for _ in range(B))
     curves = np.log([inertia_curve(box, k_max, rng) for box in boxes])
     return Gap(
-        np.log(inertias),
-        curves.mean(axis=0),
-        curves.std(axis=0) * np.sqrt(1 + 1 / references),
+        np.log(inertias), curves.mean(axis=0), curves.std(axis=0) * np.sqrt(1 + 1 / B)
     )
-
-
-def principal_extents(X: Floats) -> Floats:
-    """The side lengths of the box that holds X and is turned to lie along its principal axes."""
-    centred = X - X.mean(axis=0)
-    axes = np.linalg.svd(centred, full_matrices=False).Vh
-    return np.ptp(centred @ axes.T, axis=0)

@@ -1,65 +1,148 @@
-"""Look for the lowest inertia: by restarts, or by improving one run."""
+"""Escape from a local minimum of the inertia, by moving centroids and single points."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib.checks import Seed, as_count, as_generator
-from lib.fast.threads import one_blas_thread
-from lib.kmeans.cloud import as_cloud
-from lib.kmeans.escaping import SETTLING_UPDATES, breaths, move_points
-from lib.kmeans.iteration import UNTIL_DONE, Clustering, advance, lloyd
-from lib.kmeans.racing import race
-from lib.kmeans.seeding import Seeding, seed_plus_plus
+from lib import checks
+from lib.checks import Floats, Indices, Numbers, Seed
+from lib.distances import squared_distances
+from lib.kmeans.lloyd import UNTIL_DONE, Clustering, advance, lloyd, squared_errors
+from lib.kmeans.seeding import seed_plus_plus
 from lib.progress import counted
 
-# Beyond this, a random start has no real chance of getting every cluster right.
-FEW_CLUSTERS = 16
-DEEPEST = 5
+# Iterations: enough to see which clusters to merge, and to tell a good move from a bad one.
+BRIEFLY, SETTLE = 3, 8
+LARGE_CLUSTER = 500  # rows, from which a sample can be drawn
 
 
-def restarts(
-    X: ArrayLike, k: int, count: int = 10, seeding: Seeding = seed_plus_plus, seed: Seed = 0
-) -> Iterator[Clustering]:
-    """`count` runs of Lloyd's algorithm to convergence, each from a start of its own."""
-    cloud, rng = as_cloud(X), as_generator(seed)
-    for _ in range(as_count(count, "count")):
-        yield lloyd(cloud, seeding(cloud.X, k, rng), UNTIL_DONE)
+@dataclass(frozen=True, eq=False)
+class Breath:
+    """One attempt: `grown` has k + m centroids, and `shrunk` has k = (k + m) − m again.
 
-
-def best_of_restarts(
-    X: ArrayLike, k: int, count: int = 10, seeding: Seeding = seed_plus_plus, seed: Seed = 0
-) -> Clustering:
-    """The restart with the lowest inertia."""
-    return lowest(counted(restarts(X, k, count, seeding, seed), "restart"))
-
-
-@one_blas_thread()
-def kmeans(X: ArrayLike, k: int, seed: Seed = 0) -> Clustering:
-    """Cluster the rows of X: k-means++, Lloyd, and an escape from local minima.
-
-    Clusters are numbered in the order of their centroids' first coordinate. `n_iter`
-    counts the updates of the last run of Lloyd's algorithm only.
+    Lesson: chapters/kmeans/starting-points.ipynb
+    >>> X = [[0], [4], [7]]
+    >>> next(breaths(X, lloyd(X, [[2], [7]]))).grown.inertia
+    0.0
     """
-    cloud, rng = as_cloud(X), as_generator(seed)
-    starts = [seed_plus_plus(cloud.X, k, rng)]
-    if cloud.has_remote_points:  # which a race on a sample would miss
-        starts.append(seed_plus_plus(cloud.X, k, rng))
-    elif 1 < k <= FEW_CLUSTERS:
-        starts.append(race(cloud.X, k, rng))
-    fit = lowest(advance(cloud, start, SETTLING_UPDATES) for start in starts)
-    if k > 1:
-        depth = DEEPEST if cloud.has_remote_points else min(k // 2, DEEPEST)
-        for breath in counted(breaths(cloud, fit, depth, rng), "breath"):
-            fit = breath.best
-    fit = lloyd(cloud, fit.centroids, UNTIL_DONE)
-    while (moved := move_points(cloud, fit)).inertia < (1 - 1e-6) * fit.inertia:
+
+    grown: Clustering
+    removed: Indices
+    shrunk: Clustering
+    best: Clustering
+
+
+def breaths(
+    X: ArrayLike, fit: Clustering, depth: int = 5, seed: Seed = 0
+) -> Iterator[Breath]:
+    """Add m = `depth` centroids, then merge as many away. Each failure lowers m by one.
+
+    Lesson: chapters/kmeans/starting-points.ipynb
+    >>> X = [[0], [4], [7]]
+    >>> next(breaths(X, lloyd(X, [[2], [7]]))).best.inertia
+    4.5
+    """
+    X, rng = as_data_of(fit, X), checks.as_generator(seed)
+    depth, best, k = checks.as_count(depth, "depth"), fit, len(fit.centroids)
+    while depth > 0 and best.inertia > 0:
+        added = new_centroids(X, fit, depth, rng)
+        grown = advance(X, np.vstack([fit.centroids, added]), BRIEFLY)
+        merged, removed = merge_cheapest(grown, k)
+        fit = replace(advance(X, merged, SETTLE), names=fit.names)
+        if fit.inertia > 0.9999 * best.inertia:
+            depth -= 1
+        if fit.inertia < best.inertia:
+            best = fit
+        yield Breath(grown, removed, fit, best)
+
+
+def new_centroids(X: Numbers, fit: Clustering, m: int, rng: np.random.Generator) -> Floats:
+    """The point farthest from its centroid, and a draw from each of the m worst clusters."""
+    errors = squared_errors(X, fit.centroids, fit.labels)
+    inertias, rows = np.bincount(fit.labels, errors), [errors.argmax()]
+    for j in np.argsort(-inertias, kind="stable")[: min(m, np.count_nonzero(inertias))]:
+        (members,) = (fit.labels == j).nonzero()
+        rows.append(rng.choice(members, p=errors[members] / inertias[j]))
+    spare_rows = max(len(np.unique(errors)) - len(fit.centroids), 1)  # distinct, at least
+    return np.unique(X[rows[:spare_rows]].astype(float), axis=0)
+
+
+def merge_cheapest(fit: Clustering, k: int) -> tuple[Floats, Indices]:
+    """Merge pairs until k clusters are left. Each raises J by ‖μᵢ − μⱼ‖² / (1/nᵢ + 1/nⱼ)."""
+    means, left = fit.centroids.copy(), np.arange(len(fit.centroids))
+    sizes = np.bincount(fit.labels, minlength=len(means)).clip(1e-9)
+    while len(left) > k:
+        costs = squared_distances(means[left], means[left])
+        costs /= np.add.outer(1 / sizes[left], 1 / sizes[left])
+        costs[left[:, None] >= left] = np.inf  # each pair once, with i < j
+        costs[:, left >= k] *= 1.5  # so that a breath does not just undo its additions
+        i, j = left[list(divmod(costs.argmin(), len(left)))]
+        sizes[i] += sizes[j]
+        means[i] += (means[j] - means[i]) * sizes[j] / sizes[i]
+        left = left[left != j]
+    return means[left], np.setdiff1d(range(len(means)), left)
+
+
+def move_points(X: ArrayLike, fit: Clustering) -> Clustering:
+    """Hartigan's rule: move x from i to j if nⱼ/(nⱼ+1) ‖x − μⱼ‖² < nᵢ/(nᵢ−1) ‖x − μᵢ‖².
+
+    Lesson: chapters/kmeans/starting-points.ipynb
+    >>> move_points([[0], [4], [7]], lloyd([[0], [4], [7]], [[2], [7]])).inertia
+    4.5
+    """
+    X, means = as_data_of(fit, X), fit.centroids.copy()
+    sizes = np.bincount(fit.labels, minlength=len(means))
+
+    def best_clusters(rows: slice) -> Indices:
+        distances, own = squared_distances(means, X[rows]), fit.labels[rows]
+        costs, here = distances * (sizes / (sizes + 1))[:, None], (own, np.arange(len(own)))
+        costs[here] = distances[here] * sizes[own] / (sizes[own] - 1 + 1e-8)
+        return np.where(sizes[own] > 1, costs.argmin(axis=0), own)
+
+    blocks = [best_clusters(slice(row, row + 4096)) for row in range(0, len(X), 4096)]
+    for row in np.flatnonzero(np.concatenate(blocks) != fit.labels):
+        old, new = fit.labels[row], best_clusters(slice(row, row + 1))[0]
+        for j, change in [(new, 1), (old, -1)]:
+            sizes[j] += change
+            means[j] += change * (X[row] - means[j]) / sizes[j]
+    return replace(lloyd(X, means, UNTIL_DONE), names=fit.names)
+
+
+def kmeans(X: ArrayLike, k: int, seed: Seed = 0) -> Clustering:
+    """Search for the least J = Σᵢ ‖xᵢ − μ_c(i)‖². Clusters are in order of their centroids.
+
+    Lesson: chapters/kmeans/starting-points.ipynb
+    >>> kmeans([[9], [0], [2]], 2).labels.tolist()
+    [1, 0, 0]
+    """
+    points, rng = checks.as_points(X), checks.as_generator(seed)
+    if len(points) > LARGE_CLUSTER * (checks.as_count(k, "k") + 10):
+        from lib.fast.clara import clara
+
+        fit = clara(points, k, rng)
+    else:
+        fit = search(points, k, rng)
+    return lloyd(X, sorted(fit.centroids.tolist()), UNTIL_DONE)
+
+
+def search(X: Numbers, k: int, rng: np.random.Generator) -> Clustering:
+    """Greedy k-means++, then breaths, then Hartigan's rule for as long as it gains."""
+    count = 8 if len(X) * k < 2000 else 1  # a tiny job can afford several starts
+    starts = (advance(X, seed_plus_plus(X, k, rng), BRIEFLY) for _ in range(count))
+    fit = min(starts, key=lambda fit: fit.inertia)
+    for breath in counted(breaths(X, fit, min(k, 7), rng), "breath"):
+        fit = breath.best
+    fit = lloyd(X, fit.centroids, UNTIL_DONE)
+    while (moved := move_points(X, fit)).inertia < (1 - 1e-6) * fit.inertia:
         fit = moved
-    in_order = moved.centroids[np.lexsort(moved.centroids.T[::-1])]
-    return lloyd(cloud, in_order, UNTIL_DONE)
+    return moved
 
 
-def lowest(fits: Iterable[Clustering]) -> Clustering:
-    """The clustering with the lowest inertia."""
-    return min(fits, key=lambda fit: fit.inertia)
+def as_data_of(fit: Clustering, X: ArrayLike) -> Numbers:
+    """X, checked to be of the shape that `fit` came from."""
+    X = checks.as_points(X, columns=fit.centroids.shape[1], names=fit.names)
+    if len(X) != len(fit.labels):
+        raise ValueError(f"X has {len(X)} rows, fit {len(fit.labels)}. Pass the same data.")
+    return X

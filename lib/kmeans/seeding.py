@@ -1,40 +1,33 @@
 """Three ways to choose the starting centroids. Each returns a (k, d) array."""
 
-from typing import Protocol
-
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib.checks import (
-    Floats,
-    Indices,
-    Numbers,
-    Seed,
-    as_cluster_count,
-    as_count,
-    as_generator,
-    as_points,
-)
+from lib.checks import Floats, Seed, as_cluster_count, as_count, as_generator, as_points
 from lib.distances import squared_distances
-from lib.kmeans.steps import too_few_distinct
+from lib.kmeans.lloyd import too_few_distinct
 from lib.progress import counted
 
 
-class Seeding(Protocol):
-    """Any of the functions below."""
-
-    def __call__(self, X: ArrayLike, k: int, seed: Seed = 0) -> Floats: ...
-
-
 def seed_box(X: ArrayLike, k: int, seed: Seed = 0) -> Floats:
-    """k positions drawn uniformly from the smallest box that holds the data."""
+    """k uniform draws from the box around the data: μ = min + u (max − min), 0 ≤ u < 1.
+
+    Lesson: chapters/kmeans/starting-points.ipynb
+    >>> seed_box([[0], [10]], 2).round(1).tolist()
+    [[6.4], [2.7]]
+    """
     X = as_points(X)
     shape = as_cluster_count(k, len(X)), X.shape[1]
     return as_generator(seed).uniform(X.min(axis=0), X.max(axis=0), shape)
 
 
 def seed_points(X: ArrayLike, k: int, seed: Seed = 0) -> Floats:
-    """k rows of X, drawn without replacement."""
+    """k rows of X, drawn without replacement: Pr(xᵢ is among them) = k/n.
+
+    Lesson: chapters/kmeans/starting-points.ipynb
+    >>> seed_points([[0], [2], [9]], 2).tolist()
+    [[2.0], [9.0]]
+    """
     X = as_points(X)
     rows = as_generator(seed).choice(len(X), as_cluster_count(k, len(X)), replace=False)
     return X[rows].astype(float)
@@ -43,38 +36,27 @@ def seed_points(X: ArrayLike, k: int, seed: Seed = 0) -> Floats:
 def seed_plus_plus(
     X: ArrayLike, k: int, seed: Seed = 0, candidates: int | None = None
 ) -> Floats:
-    """k-means++: draw each centroid with probability proportional to D(x)².
+    """k-means++: Pr(xᵢ) = D(xᵢ)² / Σ D², where D is the distance to the nearest seed.
 
-    D(x) is the distance to the nearest centroid so far. Each round draws several
-    candidates (2 + ln k by default) and keeps the one that leaves the least inertia;
-    `candidates=1` is the original method.
+    Each round draws several candidates (2 + ln k by default) and keeps the one that
+    leaves the least inertia. `candidates=1` is the original method.
+
+    Lesson: chapters/kmeans/starting-points.ipynb
+    >>> seed_plus_plus([[0], [0], [9]], 2).tolist()
+    [[9.0], [0.0]]
     """
     X, rng = as_points(X), as_generator(seed)
     k = as_cluster_count(k, len(X))
-    candidates = (
-        2 + int(np.log(k)) if candidates is None else as_count(candidates, "candidates")
-    )
+    draws = 2 + int(np.log(k)) if candidates is None else as_count(candidates, "candidates")
     chosen = [rng.integers(len(X))]
     d_squared = squared_distances(X[chosen].astype(float), X)[0]
     for _ in counted(range(k - 1), "seed"):
         if not d_squared.any():
             raise too_few_distinct(X, k)
-        drawn = draw_by_weight(d_squared, candidates, rng)
-        outcomes = squared_distances(X[drawn].astype(float), X)
-        np.minimum(outcomes, d_squared, out=outcomes)
-        best = ascending(outcomes.sum(axis=1))[0]
+        drawn = rng.choice(len(X), draws, p=d_squared / d_squared.sum())
+        outcomes = np.minimum(squared_distances(X[drawn].astype(float), X), d_squared)
+        inertias = outcomes.sum(axis=1)
+        best = np.argmax(inertias <= (1 + 1e-8) * inertias.min())  # the first, in a tie
         chosen.append(drawn[best])
-        d_squared = outcomes[best].copy()
+        d_squared = outcomes[best]
     return X[chosen].astype(float)
-
-
-def ascending(values: Numbers) -> Indices:
-    """argsort that treats values equal to eight digits as ties, so that every machine agrees on the order."""
-    mantissas, exponents = np.frexp(values)
-    return np.argsort(np.ldexp(mantissas.round(8), exponents), kind="stable")
-
-
-def draw_by_weight(weights: Floats, count: int, rng: np.random.Generator) -> Indices:
-    """Indices drawn with probability proportional to `weights`."""
-    running = np.cumsum(weights)
-    return running.searchsorted(rng.random(count) * running[-1], side="right")

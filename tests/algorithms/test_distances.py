@@ -6,7 +6,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
 from lib.distances import squared_distances
-from lib.kmeans.cloud import Cloud
+from lib.fast.exhaustive_search import CentredPoints
+from lib.kmeans import assign
 
 
 @st.composite
@@ -39,15 +40,15 @@ def test_squared_distances_keep_their_digits(case):
 def test_nearest_agrees_with_brute_force_and_its_bounds_hold(case):
     X, centres = case
     exact = cdist(X, centres, "sqeuclidean")
-    found = Cloud(X).nearest(centres)
-    assert_allclose(exact[np.arange(len(X)), found.labels], exact.min(axis=1), rtol=1e-14)
+    labels, own, others = CentredPoints(X, centres).nearest(centres, slice(0, len(X)))
+    assert_allclose(exact[np.arange(len(X)), labels], exact.min(axis=1), rtol=1e-14)
     ordered = np.sort(np.column_stack([exact, np.full(len(X), np.inf)]), axis=1)
-    assert (found.own_at_most >= np.sqrt(ordered[:, 0]) * (1 - 1e-14)).all()
-    assert (found.others_at_least <= np.sqrt(ordered[:, 1]) * (1 + 1e-14)).all()
+    assert (own >= np.sqrt(ordered[:, 0]) * (1 - 1e-14)).all()
+    assert (others <= np.sqrt(ordered[:, 1]) * (1 + 1e-14)).all()
 
 
 @pytest.mark.parametrize("n", [10, 50_000])
 def test_ties_go_to_the_lowest_index(n):
     rng = np.random.default_rng(0)
     X, centres = rng.integers(0, 5, (n, 3)), rng.integers(0, 5, (30, 3)).astype(float)
-    assert_array_equal(Cloud(X).nearest(centres).labels, cdist(X, centres).argmin(axis=1))
+    assert_array_equal(assign(X, centres), cdist(X, centres).argmin(axis=1))

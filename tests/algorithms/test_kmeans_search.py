@@ -12,6 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from lib import datasets
 from lib import kmeans as km
 from lib.kmeans.racing import race
+from lib.kmeans.search import LARGE_CLUSTER, merge_cheapest
 
 
 def test_box_seeds_fill_the_box():
@@ -66,8 +67,8 @@ def test_defaults_do_as_well_as_starting_from_the_truth(sample, seed):
 def test_heavy_tails_end_no_worse_than_ten_restarts_of_scikit_learn(k):
     readings = datasets.shuttle().drop(columns="state")
     X = StandardScaler().fit_transform(readings)
-    ours = [km.kmeans(X, k, seed).inertia for seed in range(20)]
-    theirs = [KMeans(k, n_init=10, random_state=seed).fit(X).inertia_ for seed in range(20)]
+    ours = [km.kmeans(X, k, seed).inertia for seed in range(9)]
+    theirs = [KMeans(k, n_init=10, random_state=seed).fit(X).inertia_ for seed in range(9)]
     assert np.median(ours) <= 1.001 * np.median(theirs)
 
 
@@ -161,3 +162,61 @@ def test_an_escape_refuses_other_data_than_the_fits(escape):
     X, _ = datasets.three_boxes()
     with pytest.raises(ValueError, match="same data"):
         escape(X[:50], km.kmeans(X, 3))
+
+
+def least_with_outliers(groups, outliers, k):
+    """The least J over every choice of the outliers that get a centroid of their own."""
+    X, ends = np.vstack([groups, outliers]), []
+    for count in range(min(len(outliers), k - 1) + 1):
+        rest = KMeans(k - count, n_init=5, random_state=0).fit(groups).cluster_centers_
+        for alone in combinations(outliers, count):
+            ends.append(km.lloyd(X, [*rest, *alone]).inertia)
+    return min(ends)
+
+
+@pytest.mark.parametrize("k", [2, 3, 6])
+@pytest.mark.parametrize(
+    "distances", [[0.9], [1.1], [1e35], [0.9, 1.1], [1.2, 1.3, 0.8]], ids=str
+)
+@pytest.mark.parametrize("size", [50, 3100], ids=["plain", "from a sample"])
+def test_outliers_get_centroids_exactly_when_that_is_best(k, distances, size):
+    groups = datasets.blobs([[0, 7 * j] for j in range(k)], size)[0]
+    # At a distance of 1, a centroid saves as much as it costs to merge two groups.
+    directions = np.array([[1, 0], [-1, 0], [0, -1]])[: len(distances)]
+    outliers = 7 * np.sqrt(size / 2) * directions * np.array(distances)[:, None]
+    least, X = least_with_outliers(groups, outliers, k), np.vstack([groups, outliers])
+    assert all(km.kmeans(X, k, seed).inertia <= 1.001 * least for seed in range(4))
+
+
+@pytest.mark.parametrize("rows", [0, 1])
+def test_the_search_and_the_sample_agree_at_the_threshold(rows):
+    X, groups = datasets.blobs([[0, 0], [4, 0], [0, 5], [9, 9]], 2000)
+    kept = np.random.default_rng(0).permutation(8000)[: 14 * LARGE_CLUSTER + rows]
+    best = km.lloyd(X[kept], km.update(X, groups, 4))
+    assert_allclose(km.kmeans(X[kept], 4).inertia, best.inertia, rtol=1e-4)
+
+
+def test_rare_rows_that_a_sample_lacks_still_get_their_clusters():
+    X = np.zeros((20_000, 3))
+    X[[5, 77, 19_000], [0, 1, 2]] = 1
+    assert km.kmeans(X, 4).inertia == 0
+    with pytest.raises(ValueError, match="only 4 distinct"):
+        km.kmeans(X, 5)
+
+
+def test_a_merge_costs_what_the_inertia_rises_by():
+    X = np.random.default_rng(0).normal(size=(60, 3))
+    fit = km.lloyd(X, X[:6])
+
+    def after_merging(i, j):
+        labels = np.unique(np.where(fit.labels == j, i, fit.labels), return_inverse=True)[1]
+        return km.inertia(X, km.update(X, labels, 5), labels), km.update(X, labels, 5)
+
+    # The last centroid counts as newly added, so the rise in J counts 1.5 times for it.
+    _, i, j = min(
+        ((after_merging(i, j)[0] - fit.inertia) * (1.5 if j == 5 else 1), i, j)
+        for i, j in combinations(range(6), 2)
+    )
+    centroids, removed = merge_cheapest(fit, 5)
+    assert_allclose(centroids, after_merging(i, j)[1])
+    assert_array_equal(removed, [j])

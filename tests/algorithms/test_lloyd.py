@@ -1,3 +1,4 @@
+import sys
 import tracemalloc
 from itertools import pairwise
 
@@ -15,23 +16,29 @@ from lib import datasets
 from lib.checks import ConvergenceWarning
 from lib.kmeans import (
     assign,
+    best_of_restarts,
+    breaths,
     inertia,
     kmeans,
     lloyd,
     lloyd_states,
+    move_points,
     seed_box,
     seed_points,
     update,
 )
 
 
-@pytest.fixture(autouse=True, scope="module", params=["by size", "skipping, in shares"])
-def every_kind_of_partition(request):
+LLOYD = sys.modules["lib.kmeans.lloyd"]
+
+
+@pytest.fixture(autouse=True, scope="module", params=["by size", "fast, in shares"])
+def both_paths(request):
     """Small inputs also go the way of large ones."""
     with pytest.MonkeyPatch.context() as patch, threadpool_limits(2):
         if request.param != "by size":
-            patch.setattr("lib.kmeans.tabulated.MOST_WORK", 0)
-            patch.setattr("lib.kmeans.cloud.SMALL_DATA", 0)
+            patch.setattr(LLOYD, "LARGE_STEP", 0)
+            patch.setattr(LLOYD, "LARGE_JOB", 0)
             patch.setattr("lib.fast.blocks.SHARED_ENTRIES", 2**14)
         yield
 
@@ -169,13 +176,38 @@ def test_bad_arguments_are_named(call, message):
 
 
 def test_no_array_of_all_the_distances_is_built():
-    n, d, k = 40_000, 100, 100
-    X = datasets.blobs(30 * np.eye(k, d), n // k)[0].astype(np.float32)
+    n, k = 40_000, 196
+    X = datasets.grid_of_blobs(14, n // k)[0]
     tracemalloc.start()
-    kmeans(X, k)
+    lloyd(X, X[:: n // k]).predict(X)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < n * min(k, d) * 4  # neither n × k distances nor a copy of X would fit
+    assert peak < n * k * 2
+
+
+def test_columns_are_matched_by_name():
+    X = pd.DataFrame(datasets.iris()[0], columns=list("abcd"))
+    turned, start = X[list("dcba")], X.iloc[[0, 60, 120]]
+    assert_array_equal(assign(turned, start), assign(X, start))
+    fit = lloyd(X, start[list("badc")])
+    assert_array_equal(fit.labels, lloyd(X, start).labels)
+    later = [kmeans(X, 3), move_points(turned, fit), next(breaths(turned, fit)).shrunk]
+    for each in [fit, best_of_restarts(X, 3, 2), *later]:
+        assert_array_equal(each.predict(turned), each.labels)
+        with pytest.raises(ValueError, match="lacks.*'b'"):
+            each.predict(X.drop(columns="b"))
+
+
+@pytest.mark.parametrize("fill", [9999, 1e13, 9.97e36])
+@pytest.mark.parametrize("d", [2, 20])
+def test_the_fast_path_takes_the_plain_steps_beside_fill_values(fill, d):
+    X = np.random.default_rng(d).normal(size=(1500, d))
+    X[20::100, 0], X[33, 1] = fill, -fill
+    for before, after in pairwise(lloyd_states(X, X[:6])):
+        assert_allclose(after.centroids, update(X, before.labels, 6), 1e-9, 1e-9)
+        distances = cdist(X, after.centroids)
+        assert_allclose(distances[range(1500), after.labels], distances.min(axis=1), 1e-14)
+    assert after.centroids[after.labels[20], 0] == fill
 
 
 @pytest.mark.parametrize("copies", [700, 20_000])

@@ -9,7 +9,8 @@ from lib.progress import counted, show_progress
 X, GROUPS = datasets.grid_of_blobs()
 MOONS = shapes.moons(300, 0.2)[0]
 FITS = {
-    "breath 1, assignment 1": lambda: kmeans.kmeans(X, 9).centroids,
+    "breath 1": lambda: kmeans.kmeans(X, 9).centroids,
+    "iteration 1": lambda: kmeans.lloyd(np.tile(X, (20, 1)), X[::40]).centroids,
     "k = 3 of 3": lambda: kmeans.inertia_curve(X, 3),
     "kink 2": lambda: reg.lasso(X, GROUPS, 0.01).coef,
     "Newton step 2": lambda: reg.logistic(X, GROUPS > 4, 1).coef,

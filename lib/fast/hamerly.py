@@ -1,0 +1,160 @@
+"""Lloyd's algorithm without the points that cannot have changed cluster.
+
+Hamerly, "Making k-means even faster" (2010). Leaving distant centroids out of the bound
+follows Ryšavý and Hamerly, "Geometric methods to accelerate k-means algorithms" (2016).
+"""
+
+from collections.abc import Iterator
+from itertools import count
+
+import numpy as np
+
+from lib.checks import Floats, Indices, Numbers
+from lib.fast.blocks import row_blocks, shares, sum_of_blocks, take_rows
+from lib.fast.distances import distance_blocks, offsets_from_own
+from lib.fast.exhaustive_search import CentredPoints, Rows, within
+from lib.fast.threads import in_parallel, one_blas_thread
+from lib.kmeans.lloyd import State, refill_empty
+from lib.progress import counted
+
+# With this few clusters, nearly every centroid is a neighbour of every other.
+FEW_CLUSTERS = 24
+# A mean that moves this many times the data's spread has lost digits in its running sum.
+LONG_MOVE = 1000
+# Up to this many entries, counting adds up rows faster than a sparse matrix is set up.
+SMALL_SUM = 2**14
+
+
+def hamerly_states(X: Numbers, centroids: Floats) -> Iterator[State]:
+    """The states of `lloyd_states`."""
+    with one_blas_thread():
+        points = CentredPoints(X, centroids)
+        margins = Margins(points, centroids)
+        sums = RunningSums(X, margins.labels, len(centroids))
+    yield State(centroids, margins.labels.copy(), 0, False)
+    for n_iter in counted(count(1), "iteration"):
+        with one_blas_thread():
+            centroids = sums.means(centroids, LONG_MOVE * points.spread)
+            rows, before = margins.assign(centroids)
+            if len(rows) == 0 and not sums.are_fresh:
+                sums.add_up()  # a run ends on means that owe nothing to running sums
+                centroids = sums.means(centroids, np.inf)
+                rows, before = margins.assign(centroids)
+            sums.transfer(rows, before)
+        yield State(centroids, margins.labels.copy(), n_iter, len(rows) == 0)
+        if len(rows) == 0:
+            return
+
+
+class Margins:
+    """Each point's label, and a lower bound on how much farther its second choice is."""
+
+    def __init__(self, points: CentredPoints, centroids: Floats) -> None:
+        self._points, self._centroids = points, centroids
+        self.labels = np.zeros(len(points.X), np.intp)
+        self._margins = np.zeros(len(points.X))
+        # A centroid farther than this from μⱼ is no second choice for any of j's points.
+        self._reach = np.zeros(len(centroids))
+        self._measure(np.arange(len(points.X)))
+
+    def assign(self, centroids: Floats) -> tuple[Indices, Indices]:
+        """The assignment step. It gives the rows that changed, and their old labels."""
+        moves = np.linalg.norm(centroids - self._centroids, axis=1)
+        self._centroids = centroids
+        losses = moves + self._largest_other_move(moves)
+        self._margins -= losses.take(self.labels)
+        return self._measure(np.flatnonzero(self._margins <= 0))
+
+    def _largest_other_move(self, moves: Floats) -> Floats:
+        """For each cluster, the longest move among the other centroids within its reach."""
+        if len(moves) <= FEW_CLUSTERS:
+            *_, second, longest = 0.0, *sorted(moves.tolist())
+            return np.where(moves == longest, second, longest)
+        self._reach += moves
+        largest = np.empty(len(moves))
+        for block, distances in distance_blocks(self._centroids, self._centroids):
+            is_near = distances <= 1.001 * self._reach[block] ** 2
+            np.fill_diagonal(is_near[block], False)
+            largest[block] = (is_near * moves[:, None]).max(axis=0)
+        return largest
+
+    def _measure(self, due: Indices) -> tuple[Indices, Indices]:
+        """Renew the labels and margins of these rows."""
+        n, centroids = len(self.labels), self._centroids
+        # Picking out most of the rows would take longer than measuring the rest too.
+        takes_all = 3 * len(due) > 2 * n
+
+        def measure(share: slice) -> list[tuple[Indices, Indices, Floats]]:
+            blocks = row_blocks(share.stop, self._points.width(centroids), share.start)
+            return [self._measure_block(b if takes_all else due[b]) for b in blocks]
+
+        if len(due) == 0:
+            return due, due
+        parts = shares(n if takes_all else len(due), sum(centroids.shape))
+        blocks = [block for part in in_parallel(measure, parts) for block in part]
+        changed, before, reaches = zip(*blocks, strict=True)
+        self._reach = np.max([self._reach, *reaches], axis=0)
+        return np.concatenate(changed), np.concatenate(before)
+
+    def _measure_block(self, rows: Rows) -> tuple[Indices, Indices, Floats]:
+        labels, own, others = self._points.nearest(self._centroids, rows)
+        before = take_rows(self.labels, rows)
+        (changed,) = (labels != before).nonzero()
+        before, changed_rows = before.take(changed), within(rows, changed)
+        self.labels[changed_rows], self._margins[rows] = labels.take(changed), others - own
+        reach = np.zeros(len(self._centroids), own.dtype)
+        if len(reach) > FEW_CLUSTERS:
+            np.maximum.at(reach, labels, own + others)
+        return changed_rows, before, reach
+
+
+class RunningSums:
+    """Each cluster's size and sum, kept up to date from the points that change cluster.
+
+    As in `update`, a cluster's points are measured from one of them, its origin.
+    """
+
+    def __init__(self, X: Numbers, labels: Indices, k: int) -> None:
+        self._X, self._labels, self._k = X, labels, k
+        self.add_up()
+
+    def add_up(self) -> None:
+        """Start again from all the points."""
+        X, labels, n = self._X, self._labels, len(self._X)
+        first = np.full(self._k, n - 1)
+        np.minimum.at(first, labels, np.arange(n))
+        self._origins = X[first].astype(np.float64)
+        self._sums = sum_of_blocks(lambda rows: self._sum(X[rows], labels[rows]), *X.shape)
+        self._sizes, self.are_fresh = np.bincount(labels, minlength=self._k), True
+
+    def transfer(self, rows: Indices, before: Indices) -> None:
+        """Take these rows out of the clusters `before`, and into their present ones."""
+        after, k = self._labels.take(rows), self._k
+        for block in row_blocks(len(rows), self._X.shape[1]):
+            points = take_rows(self._X, rows[block])
+            self._sums += self._sum(points, after[block]) - self._sum(points, before[block])
+        self._sizes += np.bincount(after, minlength=k) - np.bincount(before, minlength=k)
+        self.are_fresh = False
+
+    def means(self, previous: Floats, longest_move: float) -> Floats:
+        """The update step."""
+        means = self._origins + self._sums / np.maximum(self._sizes, 1)[:, None]
+        is_full = self._sizes.all()
+        if is_full and (self.are_fresh or np.abs(means - previous).max() <= longest_move):
+            return means
+        if self.are_fresh:
+            return refill_empty(self._X, means, self._labels)
+        self.add_up()
+        return self.means(previous, longest_move)
+
+    def _sum(self, points: Numbers, labels: Indices) -> Floats:
+        offsets = offsets_from_own(points, self._origins, labels)
+        (n, d), k = offsets.shape, self._k
+        if d <= 4:
+            return np.array([np.bincount(labels, column, k) for column in offsets.T]).T
+        if n * d <= SMALL_SUM:
+            cells = labels[:, None] * d + np.arange(d)
+            return np.bincount(cells.ravel(), offsets.ravel(), k * d).reshape(k, d)
+        from scipy.sparse import csc_array
+
+        return csc_array((np.ones(n), labels, np.arange(n + 1)), (k, n)) @ offsets
