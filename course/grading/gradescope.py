@@ -1,65 +1,64 @@
-"""The otter plugin in the Gradescope package.
+"""Write a lab's autograder package, in the form that Gradescope specifies."""
 
-otter would run the whole notebook in one kernel, where a stray loop or a crash costs every
-mark. The plugin grades it as `course grade` does, and leaves otter's tests the verdicts.
-"""
-
-import json
+import io
+import sys
+import zipfile
+from collections.abc import Iterator
+from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
-from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell, new_notebook
-from otter.plugins import AbstractOtterPlugin
-from otter.run.run_autograder.utils import OtterRuntimeError
+from course.grading import autograder
+from course.grading.marking import Key
+from course.grading.sandbox import OWN_PACKAGES
 
-from course.grading.marking import Key, mark
-from course.grading.notebooks import Ungradable, parse_notebook
-from course.grading.sandbox import CannotStart, Limits
-from lib.labs.judging import Verdict, section_link
-from lib.labs.questions import pack, unpack
-
-KEY_FILE = "key.json"
-TEST = """\
-def test_{name}(verdicts):
-    assert not verdicts["{name}"], verdicts["{name}"]"""
-
-
-def key_text(key: Key, site: str) -> str:
-    """The key as the package stores it."""
-    questions = {"practice": pack(key.practice), "graded": pack(key.graded)}
-    return json.dumps({"given": key.given, "site": site, **questions})
+SCRIPTS = Path(__file__).with_name("scripts")
+# What `lib` and the grader import.
+REQUIREMENTS = [
+    "anywidget",
+    "ipython",
+    "ipywidgets",
+    "markdown-it-py",
+    "matplotlib",
+    "mdit-py-plugins",
+    "numpy",
+    "pandas",
+    "psutil",
+    "scikit-learn",
+    "scipy",
+    "threadpoolctl",
+]
 
 
-class Grader(AbstractOtterPlugin):
-    """Replaces the student's notebook with one that only sets `verdicts`."""
-
-    def before_execution(self, submission: Any) -> NotebookNode:
-        """Grade the submission, in a sandbox if one can start."""
-        path = Path(self.submission_path)
-        stored = json.loads((path.parents[1] / "source" / KEY_FILE).read_bytes())
-        key = Key(stored["given"], unpack(stored["practice"]), unpack(stored["graded"]))
-        try:
-            notebook = parse_notebook(path.read_bytes())
-            try:
-                result = mark(key, notebook, Limits())
-            except CannotStart:  # as on Gradescope, whose own container is the only wall
-                result = mark(key, notebook, Limits(sandboxed=False))
-        except Ungradable as error:
-            raise OtterRuntimeError(f"This could not be graded: {error}.") from None
-        complaints = {
-            name: _complaint(verdict, stored["site"])
-            for name, verdict in result.verdicts.items()
-        }
-        kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-        cell = new_code_cell(f"verdicts = {complaints!a}")
-        return new_notebook(cells=[cell], metadata={"kernelspec": kernel})
+def package(name: str, key: Key, site: str = "") -> bytes:
+    """The zip to upload. It pins this Python and its packages, and holds no dates."""
+    texts = {
+        autograder.KEY_FILE: autograder.key_text(name, key, site),
+        "python-version.txt": "{}.{}\n".format(*sys.version_info),
+        "requirements.txt": "".join(f"{one}=={version(one)}\n" for one in REQUIREMENTS),
+        # Read as text, since a checkout on Windows may have line ends that bash refuses.
+        **{script.name: script.read_text("utf-8") for script in SCRIPTS.iterdir()},
+    }
+    files = {path: text.encode() for path, text in texts.items()} | dict(_code())
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for path, data in sorted(files.items()):
+            entry = zipfile.ZipInfo(path)
+            entry.create_system = 3  # Unix, or a zip made on Windows would lose the mode
+            entry.external_attr = 0o100755 << 16
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
 
 
-def _complaint(verdict: Verdict, site: str) -> str:
-    if verdict.right:
-        return ""
-    if not verdict.page:
-        return verdict.message
-    where = section_link(verdict.page, verdict.section, site) if site else verdict.page
-    return f"{verdict.message}\nSee “{verdict.section}”: {where}"
+def _code() -> Iterator[tuple[str, bytes]]:
+    for name, patterns in {"lib": ["**/*"], "course": ["*.py", "grading/*.py"]}.items():
+        root = OWN_PACKAGES[name]
+        for path in (path for pattern in patterns for path in root.glob(pattern)):
+            if path.is_file() and "__pycache__" not in path.parts:
+                yield f"code/{name}/{path.relative_to(root).as_posix()}", path.read_bytes()
+
+
+def __getattr__(name: str) -> object:
+    """What release.py still takes from the otter plugin."""
+    from course.grading import otter_plugin
+
+    return getattr(otter_plugin, name)
