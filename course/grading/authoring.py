@@ -13,10 +13,11 @@ import numpy as np
 from course.errors import CourseError
 from lib.checks import Floats, Indices
 from lib.labs import SelfCheck
-from lib.labs.calling import SECONDS, Attempt, OutOfTime, call, time_limit
+from lib.labs.calling import Attempt, call
 from lib.labs.credit import count_parts
 from lib.labs.judging import judge
 from lib.labs.questions import KnownMistake, Outcome, Question, revive
+from lib.labs.timing import SECONDS, OutOfTime, time_limit
 
 Function = Callable[..., Any]
 Inputs = Callable[[np.random.Generator], Iterable["Sequence[Any] | Edge"]]
@@ -101,7 +102,7 @@ class Lab:
         inputs: Inputs,
         *mistakes: Mistake,
         marks: float,
-        parts: Sequence[str] = (),
+        parts: Mapping[str, float] | None = None,
         in_book: bool = False,
         banned: Sequence[str] | None = None,
         view: Function | None = None,
@@ -147,7 +148,7 @@ class Lab:
                 stand_in_source,
                 random,
                 tolerance,
-                list(parts),
+                dict(parts or {}),
                 [one.where for one in drawn],
             )
             _require_right(question, right, "its solution")
@@ -159,6 +160,8 @@ class Lab:
             raise CourseError(
                 f"{name} names {len(parts)} parts, but its result has {count_parts(question)}."
             )
+        if any(weight <= 0 for weight in question.parts.values()):
+            raise CourseError(f"{name}: each part needs a weight above 0.")
         if all(question.edges):
             raise CourseError(f"{name} needs some ordinary inputs, besides its edge cases.")
         _require_distinct_mistakes(question)

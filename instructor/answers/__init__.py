@@ -18,10 +18,15 @@ class Answers:
     def written(self, way, mistake=None):
         """The source of answer 0 or 1, with a mistake if one is named."""
         source = (self.first, self.second)[way]
-        for old, new in self.mistakes[mistake][way].items() if mistake else ():
-            assert old in source, old
-            source = source.replace(old, new)
-        return source
+        return edited(source, self.mistakes[mistake][way]) if mistake else source
+
+
+def edited(source, replacements):
+    """The source with each of these pieces of text replaced."""
+    for old, new in replacements.items():
+        assert old in source, old
+        source = source.replace(old, new)
+    return source
 
 
 def answers_to(lab):

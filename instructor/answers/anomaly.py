@@ -120,6 +120,10 @@ def best_epsilon(log_p, is_anomaly, candidates):
                     "    scores = 2": "    p, r = np.where(flags.any(1), hits / flags.sum(1), 1), hits / sum(is_anomaly)\n    scores = 2 * p * r / (p + r)  # 2"
                 },
             ),
+            "threshold itself flagged": (
+                {"is_anomaly, candidate))": "is_anomaly, candidate + 1e-9))"},
+                {"[None] <": "[None] <="},
+            ),
             "score returned for threshold": (
                 {"max(candidates, key=score)": "max(map(score, candidates))"},
                 {"candidates[scores.argmax()]": "scores.max()"},
@@ -195,6 +199,7 @@ def lasting_alarms(X, mean, cov, shift, limit):
                 {"max(0, total + e)": "total + e"},
                 {"range(first, t + 2)": "[first]"},
             ),
+            "alarm at the limit itself": ({"> limit": ">= limit"}, {"> limit": ">= limit"}),
             "no restart after an alarm": (
                 {"total *= not alarms[-1]": "pass"},
                 {"first = t + 1": "pass"},
@@ -230,6 +235,14 @@ def discoveries(train, held_out, new, rate):
             "p-values compared with the rate itself": (
                 {"rate * r / len(p)": "rate"},
                 {"p, p <= rate * r / n": "p, p <= rate"},
+            ),
+            "equal densities not counted": (
+                {"np.array(normal + [own]) <= own": "np.array(normal + [-np.inf]) < own"},
+                {">= far(new)": "> far(new)"},
+            ),
+            "p-value on its bound not flagged": (
+                {"p[i] <= rate": "p[i] < rate"},
+                {"sum(p <= rate": "sum(p < rate"},
             ),
             "stops at the first failure": (
                 {"count = r\n": "count = r\n        else:\n            break\n"},

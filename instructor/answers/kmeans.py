@@ -142,6 +142,12 @@ def restarts(X, k, runs, seed):
                 {"inertias.append(inertia)": "inertias.append(inertia / len(X))"},
                 {"[fit[2] for": "[fit[2] ** 0.5 for"},
             ),
+            "starts are not random": (
+                {"rng.permutation(X)[:k]": "np.roll(X, run, axis=0)[:k]"},
+                {"rows = [": "rows = [range(r, r + k) for r in range(runs)]  # ["},
+            ),
+            "seed ignored": ({"rng(seed)": "rng(42)"}, {"seed + r": "r"}),
+            "starts cannot be repeated": ({"rng(seed)": "rng()"}, {"seed + r": ""}),
             "best run not kept": (
                 {"inertias, best": "inertias, centroids"},
                 {"min(fits": "max(fits"},

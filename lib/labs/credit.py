@@ -1,4 +1,4 @@
-"""What an answer that is not right earns: each part of its result, on each input, counts alike."""
+"""What an answer that is not right earns, for each part of its result on each input."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -48,10 +48,11 @@ def count_parts(question: Question) -> int:
     return min(lengths) if len(lengths) == 1 and 1 < min(lengths) <= MOST_PARTS else 1
 
 
-def measure(question: Question, outcomes: list[Outcome]) -> Credit:
+def measure(question: Question, outcomes: list[Outcome], over: float = 0.5) -> Credit:
     """The credit for what is right in these outcomes.
 
-    A part earns only if it is right on most ordinary inputs, so that luck earns nothing.
+    A part earns only if it is right on `over` this share of the ordinary inputs, so that luck
+    earns nothing.
     """
     count = count_parts(question)
     readings = [_best_reading(question, outcomes, part) for part in range(count)]
@@ -60,12 +61,13 @@ def measure(question: Question, outcomes: list[Outcome]) -> Credit:
         results = zip(*(reading.values for reading in readings), strict=True)
         whole = [Outcome(list(parts) if count > 1 else parts[0]) for parts in results]
         rights = [[passes(question, i, one) for i, one in enumerate(whole)]] * count
-    names = question.parts or [f"Part {part + 1}" for part in range(count)]
+    weights = question.parts or {f"Part {part + 1}": 1 for part in range(count)}
     share, shows_work, lines = 0.0, False, []
-    for name, reading, right in zip(names, readings, rights, strict=True):
+    for name, reading, right in zip(weights, readings, rights, strict=True):
         words = "wrong"
-        if _is_mostly_right(question, right):
-            share += float(np.mean(right)) * FOR_A_SLIP ** bool(reading.slips) / count
+        if _share_of_ordinary(question, right) > over:
+            worth = weights[name] / sum(weights.values())
+            share += worth * float(np.mean(right)) * (FOR_A_SLIP if reading.slips else 1)
             shows_work |= not _is_trivial(question, reading.returned, right)
             words = ", but ".join(["right" + _exceptions(question, right), *reading.slips])
         lines.append(f"\n  {name}: {words}." if count > 1 else f" It is {words}.")
@@ -148,9 +150,9 @@ def _read(
     return values, right
 
 
-def _is_mostly_right(question: Question, right: list[bool]) -> bool:
+def _share_of_ordinary(question: Question, right: list[bool]) -> float:
     ordinary = [one for one, edge in zip(right, question.edges, strict=True) if not edge]
-    return 2 * sum(ordinary) > len(ordinary)
+    return sum(ordinary) / len(ordinary)
 
 
 def _is_trivial(question: Question, values: list[Any], counted: list[bool]) -> bool:

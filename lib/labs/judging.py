@@ -1,5 +1,6 @@
 """Decide whether an attempt is right, and if not, which mistake it looks like and what it earns."""
 
+import math
 import re
 import textwrap
 import unicodedata
@@ -82,9 +83,9 @@ def judge(question: Question, attempt: Attempt) -> Verdict:
 def confirm(practice: Verdict, graded: Question, attempt: Attempt) -> Verdict:
     """The final verdict, from that on the practice inputs and an attempt at the graded ones.
 
-    Full marks need both to be right. Partial marks stay as `check` showed them, unless the graded
-    inputs earn less than half as much. No text of the attempt's making is quoted, since it could
-    hold a graded input.
+    Full marks need both to be right. Partial marks stay as `check` showed them, unless the answer
+    does less than half as well on the graded inputs. No text of the attempt's making is quoted,
+    since it could hold a graded input.
     """
     if not practice.share:
         return practice
@@ -95,7 +96,12 @@ def confirm(practice: Verdict, graded: Question, attempt: Attempt) -> Verdict:
     if attempt.trouble or attempt.blank:
         return Verdict(WRONG, UNSEEN)
     fresh, credit = _assess(graded, attempt.outcomes)
-    if fresh.right or (not practice.right and credit.share >= practice.share / 2):
+    if fresh.right:
+        return practice
+    if not practice.right and (
+        credit.share >= practice.share / 2
+        or measure(graded, attempt.outcomes, over=0).share >= practice.share / 2
+    ):
         return practice
     if fresh.status == MISTAKE:
         return _with_credit(graded, replace(fresh, failing_input=None), credit)
@@ -104,14 +110,14 @@ def confirm(practice: Verdict, graded: Question, attempt: Attempt) -> Verdict:
 
 def _assess(question: Question, outcomes: list[Outcome]) -> tuple[Verdict, Credit]:
     failing = [i for i, outcome in enumerate(outcomes) if not passes(question, i, outcome)]
-    found = _diagnose(question, outcomes, failing)
+    found, explained = _diagnose(question, outcomes, failing)
     if not failing and not found:
         return Verdict(RIGHT, "Right."), Credit(1.0)
     if not found:
         smallest = min(failing, key=lambda i: sum(map(np.size, question.inputs[i])))
         message = _example(question, smallest, outcomes[smallest])
         return Verdict(WRONG, message, failing_input=smallest), measure(question, outcomes)
-    mistake = found[0][0]
+    mistake = found[0]
     verdict = Verdict(
         MISTAKE,
         f"This looks like a known mistake: {mistake.name}.\n{mistake.hint}",
@@ -120,21 +126,26 @@ def _assess(question: Question, outcomes: list[Outcome]) -> tuple[Verdict, Credi
         mistake.section,
         failing[0] if failing else None,
     )
-    return verdict, _credit_for_mistakes(question, outcomes, found)
+    return verdict, _credit_for_mistakes(
+        question, outcomes, found, len(failing) - explained
+    )
 
 
 def _credit_for_mistakes(
-    question: Question, outcomes: list[Outcome], found: list[tuple[KnownMistake, float]]
+    question: Question, outcomes: list[Outcome], found: list[KnownMistake], unexplained: int
 ) -> Credit:
-    """The least credit that any of them carries. Without one, what is right is measured."""
-    shares = [one.credit * explained for one, explained in found if one.credit is not None]
-    if not shares:
+    """The product of their credits, on the inputs that do not fail for some other reason."""
+    credits = [mistake.credit for mistake in found if mistake.credit is not None]
+    if not credits:
         return measure(question, outcomes)
     if is_trivial(question, outcomes):
         return Credit(0.0)
-    if len(found) > 1 or found[0][1] < 1:
-        return Credit(min(shares), " It also has another fault.")
-    return Credit(shares[0], " The rest is lost for this mistake.")
+    share = math.prod(credits) * (1 - unexplained / len(outcomes))
+    if len(found) > 1:
+        others = ", ".join(mistake.name for mistake in found[1:])
+        return Credit(share, f" The rest is lost for this mistake, and for: {others}.")
+    besides = ", and for another fault" if unexplained else ""
+    return Credit(share, f" The rest is lost for this mistake{besides}.")
 
 
 def _with_credit(question: Question, verdict: Verdict, credit: Credit) -> Verdict:
@@ -148,23 +159,32 @@ def _with_credit(question: Question, verdict: Verdict, credit: Credit) -> Verdic
 
 def _diagnose(
     question: Question, outcomes: list[Outcome], failing: list[int]
-) -> list[tuple[KnownMistake, float]]:
-    """The mistakes that are made, each with the share of the failures that it explains.
-
-    First comes the one that explains most, and at least half. The first listed wins a tie. It need
-    not explain them all, because an answer may have a second fault on an edge case.
-    """
-    found, most = [], max(len(failing) - 1, 0) // 2
-    for mistake in question.mistakes:
-        shown = sum(shows(question, mistake, i, outcomes[i]) for i in failing)
-        for variant in mistake.variants if failing else []:
-            shown = max(shown, _explained(question, mistake, variant, outcomes, failing))
-        if question.random and shown:
-            found.append((mistake, 1.0))
-        elif shown > most:
-            found, most = [(mistake, shown / len(failing))], shown
+) -> tuple[list[KnownMistake], int]:
+    """The mistakes that are made, and how many of the failures they explain."""
     across = [one for one in question.mistakes if shows_across(question, one, outcomes)]
-    return found + [(mistake, 1.0) for mistake in across]
+    shown = {
+        mistake: {i for i in failing if shows(question, mistake, i, outcomes[i])}
+        for mistake in question.mistakes
+    }
+    if question.random:
+        found = [mistake for mistake, places in shown.items() if places]
+        return found + across, len(set().union(*shown.values()))
+    counts = {
+        mistake: max(
+            [len(places)]
+            + [
+                _explained(question, mistake, way, outcomes, failing)
+                for way in mistake.variants
+            ]
+        )
+        for mistake, places in shown.items()
+        if failing
+    }
+    # The first listed wins a tie. Half is enough, as there may be a second fault on an edge case.
+    best = max(counts, key=counts.__getitem__, default=None)
+    if best is None or 2 * counts[best] < len(failing):
+        return across, 0
+    return [best, *across], counts[best]
 
 
 def _explained(

@@ -61,8 +61,8 @@ class Question:
     random: bool
     """If so, any result of the right shape is right, unless some mistake's `when` holds."""
     tolerance: float
-    parts: list[str]
-    """The names of the parts of a result that is a tuple, if the master gave any."""
+    parts: dict[str, float]
+    """The name and weight of each part of a result that is a tuple, if the master gave them."""
     edges: list[str]
     """For each input, the edge case that it tests, such as "m is 0", or else no text."""
 
@@ -99,7 +99,7 @@ def unpack(text: str) -> list[Question]:
 
 
 def _question(entry: dict[str, Any]) -> Question:
-    absent_in_format_1 = {"parts": [], "edges": [""] * len(entry["inputs"])}
+    absent_in_format_1 = {"parts": {}, "edges": [""] * len(entry["inputs"])}
     mistakes = list(map(_mistake, entry["mistakes"]))
     return Question(**{**absent_in_format_1, **entry, "mistakes": mistakes})
 

@@ -1,6 +1,7 @@
 """Notebooks and classes for the grading tests and the benchmark."""
 
 import csv
+import inspect
 import json
 import linecache
 import zipfile
@@ -10,6 +11,7 @@ import numpy as np
 
 from course.grading.masters import lab_names, load_master
 from instructor.answers import answers_to
+from lib.labs import SelfCheck
 from tests.support import ROOT
 
 LABS = lab_names(ROOT / "instructor")
@@ -45,6 +47,11 @@ def handed_out(lab):
     return json.loads((ROOT / f"chapters/{lab}/lab.ipynb").read_bytes())
 
 
+def solution(lab, name):
+    """The source of a master's solution."""
+    return inspect.getsource(master(lab).lab.check.namespace[name])
+
+
 def code(source):
     return {
         "cell_type": "code",
@@ -63,17 +70,34 @@ def filled(lab="kmeans", way=0, before=(), after=(), written=None, **changes):
     notebook = handed_out(lab)
     for cell in notebook["cells"]:
         source = "".join(cell["source"])
-        for name, answers in answers_to(lab).items():
+        for name in master(lab).lab.practice:
             change = changes.get(name, "")
             if source.startswith(f"def {name}(") and change is not None:
-                is_known = not change or change in answers.mistakes
-                cell["source"] = answers.written(way, change) if is_known else change
+                cell["source"] = _answer(lab, name, way, change)
         if written and source.startswith("_Type your answer"):
             cell["source"] = written
     notebook["cells"] = [*map(code, before), *notebook["cells"], *map(code, after)]
     for number, cell in enumerate(notebook["cells"]):
         cell["id"] = f"cell-{number}"
     return notebook
+
+
+def _answer(lab, name, way, change=""):
+    answers = answers_to(lab).get(name)
+    if answers and (not change or change in answers.mistakes):
+        return answers.written(way, change)
+    return change or solution(lab, name)
+
+
+@cache
+def _checked_marks(lab, name, way, change):
+    """What `check` gives this answer when all the others are right."""
+    if change is None:
+        return 0.0
+    questions = master(lab).lab.practice
+    right = [_answer(lab, one, way) for one in questions]
+    namespace = namespace_of(*right, _answer(lab, name, way, change))
+    return SelfCheck(namespace, questions).verdict(name).marks(questions[name].marks)
 
 
 def as_bytes(notebook):
@@ -96,7 +120,7 @@ def rows_of(path):
 
 
 def mixed_class(lab, size):
-    """Each student's notebook, with the mark that each question should get."""
+    """Each student's notebook, with the mark that `check` gives each question."""
     rng, students = np.random.default_rng(0), {}
     for number in range(size):
         changes, skill = {}, rng.uniform(0.4, 1)
@@ -109,8 +133,8 @@ def mixed_class(lab, size):
                 ]
                 changes[name] = faults[rng.integers(len(faults))]
         marks = {
-            name: question.marks * (name not in changes)
-            for name, question in master(lab).lab.practice.items()
+            name: _checked_marks(lab, name, number % 2, changes.get(name, ""))
+            for name in master(lab).lab.practice
         }
         notebook = filled(lab, number % 2, after=[f"student = {number}"], **changes)
         students[f"student{number:03}"] = notebook, marks

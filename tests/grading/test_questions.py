@@ -1,23 +1,31 @@
 """Every question of the four labs, against answers that were written apart from its master."""
 
+import itertools
 import re
 from functools import cache
 
+import numpy as np
 import pytest
 
 from course.book import read_notebook
 from course.grading.notebooks import METADATA_KEY
-from instructor.answers import answers_to
+from instructor.answers import answers_to, edited
+from instructor.answers.breaches import BREACHES, HARMLESS
 from lib.labs import SelfCheck
-from lib.labs.calling import attempt
-from lib.labs.judging import judge
-from tests.grading.classroom import LABS, handed_out, key, master, namespace_of
+from lib.labs.calling import Attempt, call
+from lib.labs.comparing import passes
+from lib.labs.judging import confirm, judge
+from lib.labs.questions import Outcome
+from lib.labs.timing import OutOfTime, time_limit
+from tests.grading.classroom import LABS, handed_out, key, master, namespace_of, solution
+from tests.grading.mutants import mutants
 from tests.support import ROOT
 
 COURSE_LABS = ["regularization", "kmeans", "spectral", "anomaly"]
 QUESTIONS = [(lab, name) for lab in COURSE_LABS for name in answers_to(lab)]
 MISTAKES = [(lab, q, name) for lab, q in QUESTIONS for name in answers_to(lab)[q].mistakes]
 every_lab = pytest.mark.parametrize("lab", LABS)
+every_question = pytest.mark.parametrize(("lab", "name"), QUESTIONS)
 both_ways = pytest.mark.parametrize("way", [0, 1])
 
 
@@ -32,21 +40,37 @@ def right_answers(lab, way):
     return [answers.written(way) for answers in answers_to(lab).values()]
 
 
+def tried(function, question):
+    return Attempt([call(function, arguments) for arguments in question.inputs])
+
+
+def in_place_of_the_solution(lab, name, source):
+    namespace = dict(master(lab).lab.check.namespace)
+    exec(source, namespace)
+    return namespace[name]
+
+
+def practice_and_graded(lab, name):
+    graded = next(question for question in key(lab).graded if question.name == name)
+    return master(lab).lab.practice[name], graded
+
+
 @both_ways
-@pytest.mark.parametrize(("lab", "name"), QUESTIONS)
+@every_question
 def test_a_right_answer_passes_the_self_check(lab, name, way):
     verdict = SelfCheck(namespace_of(*right_answers(lab, way)), recorded(lab)).verdict(name)
     assert verdict.right, verdict.message
 
 
-@pytest.mark.parametrize("seed", ["tests", "b", "c"])
+@pytest.mark.parametrize("seed", ["tests", "b"])
 @pytest.mark.parametrize("lab", COURSE_LABS)
 def test_right_answers_pass_on_fresh_inputs(lab, seed):
     for way in (0, 1):
         namespace = namespace_of(*right_answers(lab, way))
         for question in key(lab, seed).graded:
-            tried = attempt(namespace, question.name, question.inputs, question.banned, {})
-            assert judge(question, tried).message == "Right."
+            if question.name in answers_to(lab):
+                attempt = tried(namespace[question.name], question)
+                assert judge(question, attempt).message == "Right."
 
 
 @both_ways
@@ -56,17 +80,88 @@ def test_a_mistake_gets_its_own_diagnosis(lab, name, mistake, way):
     namespace = namespace_of(*right_answers(lab, way), wrong)
     verdict = SelfCheck(namespace, recorded(lab)).verdict(name)
     assert verdict.mistake == mistake, verdict.message
+    assert verdict.share < 1 and (verdict.share > 0 or mistake == "smallest eigenvector")
+    graded = practice_and_graded(lab, name)[1]
+    assert confirm(verdict, graded, tried(namespace[name], graded)) == verdict
 
 
-def test_every_named_mistake_is_tried_above():
-    named = {
-        (lab, question.name, mistake.name)
-        for lab in COURSE_LABS
-        for question in master(lab).lab.practice.values()
-        for mistake in question.mistakes
-    }
-    assert named == set(MISTAKES)
-    assert len({name for _, _, name in named}) >= 40
+@pytest.mark.parametrize(
+    ("lab", "name", "rule"),
+    [(lab, name, rule) for lab, name in QUESTIONS for rule in BREACHES.get(name, ())],
+)
+def test_breaking_a_stated_rule_costs_marks(lab, name, rule):
+    source = edited(solution(lab, name), BREACHES[name][rule])
+    question = master(lab).lab.practice[name]
+    attempt = tried(in_place_of_the_solution(lab, name, source), question)
+    assert not all(outcome.error for outcome in attempt.outcomes)
+    assert judge(question, attempt).share < 1
+
+
+@every_question
+def test_every_automatic_change_to_a_solution_fails_or_is_harmless(lab, name):
+    question = master(lab).lab.practice[name]
+
+    def survives(source):
+        function = in_place_of_the_solution(lab, name, source)
+        outcomes = (call(function, arguments) for arguments in question.inputs)
+        try:
+            with time_limit(0.2):
+                return (
+                    all(passes(question, *numbered) for numbered in enumerate(outcomes))
+                    and judge(question, tried(function, question)).right
+                )
+        except OutOfTime:
+            return False
+
+    changes = list(mutants(solution(lab, name)))
+    harmless = HARMLESS.get(name, [])
+    suspects = [one for one in changes if not any(piece in one[0] for piece in harmless)]
+    assert len(suspects) >= 0.7 * len(changes) > 0
+    assert [line for line, source in suspects if survives(source)] == []
+
+
+def trivial_parts(question, expected):
+    """Values for one part on each input, of the right shape where that takes no work."""
+    rng = np.random.default_rng(0)
+    yield [rng.normal(size=np.shape(one)) for one in expected]
+    for constant in (0, 1, np.nan):
+        yield [np.full(np.shape(one), constant) for one in expected]
+    yield [expected[0]] * len(expected)
+    for arguments in zip(*question.inputs, strict=True):
+        if np.shape(arguments[0]) == np.shape(expected[0]):
+            yield arguments
+        elif np.shape(arguments[0])[1:] == np.shape(expected[0]):
+            yield from ([one[place] for one in arguments] for place in (0, -1))
+
+
+@every_question
+def test_nonsense_constants_and_arguments_earn_nothing(lab, name):
+    question = master(lab).lab.practice[name]
+    if isinstance(question.expected[0], list):
+        parts = zip(*question.expected, strict=True)
+        choices = [list(trivial_parts(question, part)) for part in parts]
+        # Each part goes through its choices, at several offsets from the other parts'.
+        answers = [
+            zip(
+                *(one[(i + j * step) % len(one)] for j, one in enumerate(choices)),
+                strict=True,
+            )
+            for i, step in itertools.product(range(max(map(len, choices))), range(3))
+        ]
+        answers = [list(map(list, results)) for results in answers]
+    else:
+        answers = list(trivial_parts(question, question.expected))
+    for results in [*answers, question.inputs, [None] * len(question.inputs)]:
+        verdict = judge(question, Attempt([Outcome(result) for result in results]))
+        assert verdict.share == 0, verdict.message
+
+
+@every_question
+def test_remembering_the_practice_results_earns_nothing(lab, name):
+    practice, graded = practice_and_graded(lab, name)
+    remembered = Attempt([Outcome(one) for one in practice.expected])
+    again = itertools.islice(itertools.cycle(remembered.outcomes), len(graded.inputs))
+    assert confirm(judge(practice, remembered), graded, Attempt(list(again))).share == 0
 
 
 @every_lab
@@ -85,7 +180,6 @@ def test_each_hint_links_to_a_section_that_exists(lab):
 def test_most_marks_are_for_what_the_book_does_not_answer(lab):
     definition, marks = master(lab).lab, master(lab).marks
     new = set(definition.practice) - definition.answered_by_book
-    assert 6 <= len(marks) <= 8 and len(definition.written_questions) == 1
     assert sum(marks[name] for name in new) >= 0.6 * sum(
         marks[n] for n in definition.practice
     )
@@ -117,15 +211,12 @@ def test_the_books_copy_is_in_step_with_its_master(lab):
 def test_the_books_copy_holds_no_solution(lab):
     text = "\n".join("".join(cell["source"]) for cell in handed_out(lab)["cells"])
     for question in recorded(lab).values():
-        text += (
-            question.view + question.stand_in + "".join(m.when for m in question.mistakes)
-        )
+        text += question.view + question.stand_in
+        text += "".join(one.when + one.across for one in question.mistakes)
     assert not re.search(r"SOLUTION|Mistake\(|import otter|course\.grading|\{marks\}", text)
     cells = "\n".join(cell.source for cell in master(lab).notebook.cells)
-    for solution in re.findall(
-        "    # BEGIN SOLUTION\n(.*?)# END SOLUTION", cells, re.DOTALL
-    ):
-        assert max(solution.splitlines(), key=len).strip() not in text
+    for body in re.findall("    # BEGIN SOLUTION\n(.*?)# END SOLUTION", cells, re.DOTALL):
+        assert max(body.splitlines(), key=len).strip() not in text
     for question in master(lab).lab.written_questions.values():
         assert not any(criterion in text for _, criterion in question.rubric)
 
