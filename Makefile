@@ -2,12 +2,14 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
 TENSORFLOW := environments/tensorflow
+SCRIPTS := --config course/site/browser/deno.json course/site/browser lib/widgets/playgrounds/playground.js
 SYNC := $(UV) sync --locked --python $(PYTHON)
 
 .PHONY: benchmark book pdf slides serve lab test test-tensorflow lint lock setup setup-all browser
 
 book: setup
 	$(BIN)/course build
+	@echo "To run the cells and do the labs in the page, serve the site with: make serve"
 
 serve: setup
 	$(BIN)/course serve
@@ -39,11 +41,15 @@ lint: setup-all
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/deno lint $(SCRIPTS)
+	$(BIN)/deno fmt --check $(SCRIPTS)
+	$(BIN)/deno check --frozen $(SCRIPTS)
 
 # After a change to the dependencies: lock them, and export Binder's pins.
 lock: $(UV)
 	$(UV) lock --python $(PYTHON)
 	$(UV) lock --python $(PYTHON) --project $(TENSORFLOW)
+	$(UV) run --python $(PYTHON) deno install --config course/site/browser/deno.json
 	$(UV) export --quiet --locked --extra lab --no-emit-project --no-hashes --no-annotate --no-header \
 		--output-file .binder/requirements.txt
 

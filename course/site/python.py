@@ -20,6 +20,7 @@ def write_python(book: Book, site: Path) -> None:
     """Files are named by their hash, so that a browser fetches each once, however often the site is built."""
     shutil.copytree(BROWSER, site / "_static/browser", ignore=NOT_PUBLISHED)
     shutil.copytree(bundled_scripts(), site / "_static/browser/vendor")
+    shutil.copy(book.lib / "widgets/playgrounds/playground.js", site / "_static/browser")
     folder = site / "_python"
     folder.mkdir()
 

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Sequence
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,10 @@ from course.site.building import default_site
 
 class FreshFiles(SimpleHTTPRequestHandler):
     """Serves quietly, and has the browser check for a newer build each time."""
+
+    def guess_type(self, path: str | PathLike[str]) -> str:
+        # Windows' registry may call a script plain text, which a browser refuses as a module.
+        return "text/javascript" if str(path).endswith(".js") else super().guess_type(path)
 
     def end_headers(self) -> None:
         self.send_header("Cache-Control", "no-cache")

@@ -38,3 +38,12 @@ def visit(browser, address):
     for one in visits:
         one.tab.context.close()
     assert [problem for one in visits for problem in one.problems] == []
+
+
+@pytest.fixture(scope="module")
+def shared_reader(browser, address):
+    """One visit for a whole file of tests, so that Python starts only once."""
+    reader = Visit(browser, address, "chapters/kmeans/two-steps.html")
+    yield reader
+    reader.tab.context.close()
+    assert reader.problems == []

@@ -43,7 +43,7 @@ def test_the_page_is_light_typeset_and_well_linked(page, visit, site):
     reader.unfold()
     assert tab.locator(BAD_TEX).all_text_contents() == []
     assert tab.locator("article.bd-article").evaluate(UNTYPESET) is None
-    assert reader.wider_than_their_box("article pre") == []
+    assert reader.wider_than_their_box("article pre, .cm-scroller") == []
     for picture in tab.locator(".course-picture").all():
         assert picture.locator("img").first.get_attribute("alt")
 

@@ -32,6 +32,10 @@ class Visit:
             self.tab.evaluate(
                 "window.MathJax?.startup?.promise.then(() => document.fonts.ready)"
             )
+            if base.startswith("http"):
+                self.tab.wait_for_function(
+                    "!document.querySelector('.runnable:not([data-ready])')"
+                )
 
     def unfold(self):
         """Open the solutions and proofs, and reveal every option's feedback."""

@@ -19,7 +19,7 @@ export function saveJson(name, value) {
  */
 export function openJsonOnClick(button, status, use) {
   const input = element("input", { type: "file", hidden: true });
-  button.insertAdjacentElement("afterend", input);
+  button.after(input);
   button.addEventListener("click", () => input.click());
   input.addEventListener("change", async () => {
     const file = input.files?.[0];

@@ -53,29 +53,5 @@ async function start({ parts, data, folder }) {
     pyodide.FS.createLazyFile(parent, path.slice(cut + 1), folder + file, true, false);
   }
   pyodide.runPython(`import sys; sys.path.append("${PACKAGES}")`);
-  return pyodide.pyimport("course.site.runtime.starting").start(send, timerFor(pyodide));
-}
-
-/**
- * A timer that raises a signal in Python. A static host allows no shared memory, so the
- * buffer that Python polls for signals is an object that looks at the clock.
- * @param {import("pyodide").PyodideAPI} pyodide
- */
-function timerFor(pyodide) {
-  return (
-    /** @type {number} */ signal,
-    /** @type {number} */ seconds,
-    /** @type {number} */ interval,
-  ) => {
-    let deadline = performance.now() + seconds * 1000;
-    const clock = {
-      get 0() {
-        if (performance.now() < deadline) return 0;
-        deadline = performance.now() + (interval || Infinity) * 1000;
-        return signal;
-      },
-      set 0(_) {/* Python clears the signal, which the new deadline has done. */},
-    };
-    pyodide.setInterruptBuffer(/** @type {any} */ (seconds ? clock : undefined));
-  };
+  return pyodide.pyimport("course.site.runtime.starting").start(send).answer;
 }

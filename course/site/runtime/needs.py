@@ -30,8 +30,9 @@ def steps_of(statements: Sequence[Statement]) -> list[Step]:
         waiting = list(reads)
         while waiting:
             for function in functions.get(waiting.pop(), ()):
-                waiting += function.reads_when_called - reads
-                reads |= function.reads_when_called
+                more = function.reads_when_called | _checked(function, set(functions))
+                waiting += more - reads
+                reads |= more
                 changes |= function.changes
         changes |= reads & generators  # every draw changes a generator's state
         steps.append(Step(statement, frozenset(reads), statement.binds | changes & reads))
@@ -65,7 +66,7 @@ def needed(
 
 def _checked(statement: Statement, functions: set[str]) -> set[str]:
     """A lab's `check` looks functions up by name, and with no name it looks them all up."""
-    if "check" not in statement.reads:
+    if "check" not in statement.reads | statement.reads_when_called:
         return set()
     parts = ast.walk(statement.node)
     texts = {p.value for p in parts if isinstance(p, ast.Constant)}

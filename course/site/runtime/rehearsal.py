@@ -6,7 +6,10 @@ It reads {"cells": [...], "visible": [...]} as JSON, and prints the obstacle for
 import json
 import sys
 
-from course.site.runtime.session import IN_THE_BROWSER, Session
+import numpy.random  # noqa: F401  (it must load before the platform is changed)
+
+from course.site.runtime.session import IN_THE_BROWSER
+from course.site.runtime.starting import start
 
 
 class OtherPackages:
@@ -21,5 +24,6 @@ class OtherPackages:
 if __name__ == "__main__":
     page = json.load(sys.stdin)
     sys.meta_path.insert(0, OtherPackages)
-    session = Session(lambda kind, text: None)
+    vars(sys).update(platform="emscripten")  # `lib` takes the path that it takes there
+    session = start(lambda kind, text: None)
     print(json.dumps([session.run(page["cells"], index) for index in page["visible"]]))

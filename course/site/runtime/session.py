@@ -11,7 +11,6 @@ import traceback
 from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from functools import reduce
-from types import ModuleType
 from typing import Any
 
 from course.site.runtime.needs import Step, needed, steps_of
@@ -34,9 +33,6 @@ class Session:
         self.versions: dict[str, int] = {}
         self.origins: dict[str, str] = {}
         self.displayed = _Limited(show)
-        # `lib` shows a verdict through IPython, of which this is all that it uses.
-        display = sys.modules["IPython.display"] = ModuleType("IPython.display")
-        vars(display)["display"] = self.display
 
     def display(self, *values: Any) -> None:
         """Show values as text, even after the cell has printed too much."""

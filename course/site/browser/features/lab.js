@@ -58,6 +58,10 @@ for (const bar of bars) {
   openJsonOnClick(find(bar, ".open"), find(bar, ".run-status"), open);
 }
 if (bars.length) {
+  // The theme's own button would give the blank lab, which a student could hand in by mistake.
+  for (const link of findAll(".btn-download-source-button")) {
+    link.addEventListener("click", (event) => (event.preventDefault(), download()));
+  }
   store.watch(OPENED, () => show().then(() => document.hasFocus() && scrollTo(0, 0)));
   await show();
 }
