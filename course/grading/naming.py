@@ -70,9 +70,11 @@ def is_from_canvas(
         return True
     people = {one["id"] for one in names if not TITLE_OF_WORK.fullmatch(one["name"])}
     enrolled = {one["id"] for one in names} & {lms_id for _, lms_id in known}
-    if people & enrolled or len(people) > 1 or len(enrolled) > 2:
+    if people & enrolled or len(enrolled) > 2:
         return True
-    return bool(people) and sum(p.suffix.lower() in (".ipynb", ".zip") for p in paths) <= 1
+    has_several_names = len({one["name"].casefold() for one in names}) > 1
+    uploads = sum(path.suffix.lower() in (".ipynb", ".zip") for path in paths)
+    return len(people) >= max(uploads, 1) or (len(people) > 1 and has_several_names)
 
 
 def _canvas_name(name: str) -> re.Match[str] | None:

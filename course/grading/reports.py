@@ -73,6 +73,10 @@ def _statistics(master: Master, grades: Sequence[Grade]) -> dict[str, Any]:
             name: Counter(one.status for question, one in verdicts if question == name)
             for name in master.lab.practice
         },
+        "earned": {
+            name: [g.marks[name] for g in graded if g.marks[name] is not None]
+            for name in code
+        },
         "mistakes": Counter(
             (name, one.mistake, one.page, one.section)
             for name, one in verdicts
