@@ -202,10 +202,8 @@ def _opened(
 
 def _notebook(data: bytes, answers: Collection[str]) -> Notebook:
     notebook = parse_notebook(data, answers)
-    if (
-        sum(len(PICTURE.sub("", cell.source)) for cell in notebook.cells)
-        > 8 * CODE_CHARACTERS
-    ):
+    texts = (PICTURE.sub("", cell.source) for cell in notebook.cells)
+    if sum(map(len, texts)) > 8 * CODE_CHARACTERS:
         raise Ungradable(f"too long: over {8 * CODE_CHARACTERS // MB} MB of text")
     if sum(map(len, notebook.code)) > CODE_CHARACTERS:
         raise Ungradable(f"too long: over {CODE_CHARACTERS // MB} MB of code")
@@ -228,8 +226,10 @@ def _choose(group: list[Submission], lab: str) -> Submission:
     chosen, *rivals = damaged + attempted or unreadable or blank or possible or group
     chosen = replace(chosen, passed_over=[one.file for one in group if one is not chosen])
     if any(rival.notebook != chosen.notebook for rival in rivals) and chosen.notebook:
-        reason = f"several different notebooks: {listed([one.file for one in [chosen, *rivals]])}"
-        return replace(chosen, notebook=None, reason=reason)
+        names = listed([one.file for one in [chosen, *rivals]])
+        return replace(
+            chosen, notebook=None, reason=f"several different notebooks: {names}"
+        )
     if not attempted and chosen.notebook and chosen.notebook.lab not in ("", lab):
         reason = f"{chosen.file} is the {chosen.notebook.lab} lab"
         return replace(chosen, notebook=None, reason=reason)

@@ -7,17 +7,13 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from course.grading.masters import PLACEHOLDER, Master, placed_cells
-from course.grading.notebooks import (
-    PICTURE,
-    Cell,
-    Notebook,
-    without_blank_functions,
-)
+from course.grading.notebooks import PICTURE, Cell, Notebook, without_blank_functions
 from course.grading.submissions import Submission, listed
 
 MOST_CHARACTERS = 20_000
 EMBEDDED = re.compile(
-    r"!\[[^\]\n]{0,200}\]\((?P<link>[^)\n]{0,500})\)|<img\b[^>]{0,200}?src=[\"']?(?P<tag>[^\s\"'>]*)[^>]{0,200}>"
+    r"!\[[^\]\n]{0,200}\]\((?P<link>[^)\n]{0,500})\)"
+    r"|<img\b[^>]{0,200}?src=[\"']?(?P<tag>[^\s\"'>]{0,500})[^>]{0,200}>"
 )
 COMMENT_OR_QUOTES = re.compile(
     r"^\s*#+ ?|^(\w+ *= *|print\()?[rf]?(\"{3}|'{3})|(\"{3}|'{3})\)?\s*$"
@@ -118,10 +114,8 @@ class _Copy:
 
     def traces_of(self, name: str) -> list[int]:
         """The cells that may hold an answer which is misnamed, commented out, or a picture."""
-        definition, section = (
-            re.compile(rf"\bdef +{name}\b", re.IGNORECASE),
-            self._section(name),
-        )
+        definition = re.compile(rf"\bdef +{name}\b", re.IGNORECASE)
+        section = self._section(name)
         places = []
         for i, cell in enumerate(self.cells):
             rest = replace(cell, source=without_blank_functions(cell.source))
@@ -175,7 +169,12 @@ class _Copy:
                 one for one in self.prompts.values() if one.splitlines()[:1] == lines[:1]
             )
             lines = lines[len(next(same, text).splitlines()) :]
-        lines = [line for line in lines if not self._was_handed_out(line, cell)]
+        own = {line for line in lines if not self._was_handed_out(line, cell)}
+        if not cell.is_locked and any(
+            map(str.strip, own)
+        ):  # the lab has lines such as $$ too
+            own.update(line for line in lines if not any(map(str.isalpha, line)))
+        lines = [line for line in lines if line in own]
         if cell.kind == "code":
             lines = [COMMENT_OR_QUOTES.sub("", line) for line in lines]
         text = "\n".join(lines)

@@ -35,8 +35,8 @@ def replacing(start, *cells):
 def test_nothing_is_found_in_the_lab_as_handed_out(lab):
     assert read(handed_out(lab), master(lab).lab.practice, lab) == (Answer(), "")
     assert read(filled(lab), lab=lab) == (Answer(), "")
-    assert read(filled(lab, written="One.\n\n## Two"), lab=lab) == (
-        Answer("One.\n\n## Two"),
+    assert read(filled(lab, written="$$\nJ\n$$\n\n## Two"), lab=lab) == (
+        Answer("$$\nJ\n$$\n\n## Two"),
         "",
     )
 
