@@ -22,11 +22,8 @@ def shows(question: Question, mistake: KnownMistake, i: int, outcome: Outcome) -
     result = shaped_like(question.expected[i], outcome.value)
     if not mistake.when or result is None:
         return False
-    try:
-        with np.errstate(all="ignore"):
-            return bool(revive(mistake.when)(result, *question.inputs[i]))
-    except (ValueError, IndexError, ArithmeticError):
-        return question.random  # a result that cannot even be tested is not a right one
+    # For a random question, a result that cannot even be tested is not a right one.
+    return _holds(mistake.when, result, *question.inputs[i], otherwise=question.random)
 
 
 def shows_across(
@@ -38,8 +35,7 @@ def shows_across(
     shaped = map(shaped_like, question.expected, (one.value for one in outcomes))
     calls = zip(question.inputs, shaped, strict=True)
     usable = [(arguments, result) for arguments, result in calls if result is not None]
-    with np.errstate(all="ignore"):
-        return bool(usable and revive(mistake.across)(usable))
+    return bool(usable) and _holds(mistake.across, usable, otherwise=True)
 
 
 def shaped_like(model: Any, value: Any) -> Any:
@@ -75,6 +71,14 @@ def agree(model: Any, value: Any, view: str, tolerance: float) -> bool:
             except (ValueError, IndexError, ArithmeticError):
                 return False
         return _close(model, value, tolerance)
+
+
+def _holds(test: str, *arguments: Any, otherwise: bool) -> bool:
+    try:
+        with np.errstate(all="ignore"):
+            return bool(revive(test)(*arguments))
+    except (ValueError, IndexError, ArithmeticError):
+        return otherwise
 
 
 def _close(model: Any, value: Any, tolerance: float) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from lib.labs.comparing import agree, passes, shaped_like
-from lib.labs.forms import FORMS
+from lib.labs.forms import FORMS, as_numbers, is_close
 from lib.labs.questions import Outcome, Question
 
 MOST_PARTS = 6
@@ -51,8 +51,8 @@ def count_parts(question: Question) -> int:
 def measure(question: Question, outcomes: list[Outcome], over: float = 0.5) -> Credit:
     """The credit for what is right in these outcomes.
 
-    A part earns only if it is right on `over` this share of the ordinary inputs, so that luck
-    earns nothing.
+    A part earns only if it is right on more than the share `over` of the ordinary inputs, so
+    that luck earns nothing.
     """
     count = count_parts(question)
     readings = [_best_reading(question, outcomes, part) for part in range(count)]
@@ -157,28 +157,17 @@ def _share_of_ordinary(question: Question, right: list[bool]) -> float:
 
 def _is_trivial(question: Question, values: list[Any], counted: list[bool]) -> bool:
     """Whether one constant, or one argument, gives all the values that are counted."""
-    calls = [
-        (value, arguments)
-        for value, arguments, counts in zip(values, question.inputs, counted, strict=True)
-        if counts and value is not None
-    ]
-    if all(_is_filled_with(calls[0][0], value) for value, _ in calls):
+    places = [i for i, counts in enumerate(counted) if counts and values[i] is not None]
+    arrays = [array for i in places if (array := as_numbers(values[i])) is not None]
+    if not arrays or len(arrays) < len(places):
+        return not places
+    if len(np.unique(np.concatenate(arrays, axis=None))) <= 1:
         return True
+    arguments = zip(*(question.inputs[i] for i in places), strict=False)
     return any(
-        all(_equal(value, arguments[position]) for value, arguments in calls)
-        for position in range(min(len(arguments) for _, arguments in calls))
+        all(map(is_close, arrays, map(as_numbers, given)))
+        for given in [[arrays[0]] * len(arrays), *arguments]
     )
-
-
-def _is_filled_with(first: Any, value: Any) -> bool:
-    numbers = [shaped_like(one, one) for one in (first, value)]
-    if all(isinstance(one, np.ndarray) for one in numbers):
-        return _equal(first, value) or len(np.unique(np.append(*numbers))) == 1
-    return _equal(first, value)
-
-
-def _equal(one: Any, other: Any) -> bool:
-    return agree(one, other, "", 0)
 
 
 def _exceptions(question: Question, right: Sequence[bool]) -> str:

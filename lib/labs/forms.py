@@ -15,24 +15,24 @@ def _as_asked(value: Any, expected: Any, arguments: Sequence[Any]) -> Any:
 
 
 def _reshaped(value: Any, expected: Any, arguments: Sequence[Any]) -> Any:
-    array, model = _numbers(value), _numbers(expected)
+    array, model = as_numbers(value), as_numbers(expected)
     if array is None or model is None or array.size != model.size:
         return None
     return array.T if array.shape[::-1] == model.shape else array.reshape(model.shape)
 
 
 def _from_index(value: Any, expected: Any, arguments: Sequence[Any]) -> Any:
-    model = _numbers(expected)
-    for choices in map(_numbers, arguments):
+    model = as_numbers(expected)
+    for choices in map(as_numbers, arguments):
         chosen = _taken(choices, value)
-        if _is_close(chosen, model):
+        if is_close(chosen, model):
             return chosen
     return None
 
 
 def _from_value(value: Any, expected: Any, arguments: Sequence[Any]) -> Any:
-    array = _numbers(value)
-    is_chosen = any(_is_close(_taken(_numbers(one), expected), array) for one in arguments)
+    array = as_numbers(value)
+    is_chosen = any(is_close(_taken(as_numbers(one), expected), array) for one in arguments)
     return expected if is_chosen else None
 
 
@@ -54,7 +54,8 @@ FORMS: dict[str, Callable[[Any, Any, Sequence[Any]], Any]] = {
 }
 
 
-def _numbers(value: Any) -> np.ndarray | None:
+def as_numbers(value: Any) -> np.ndarray | None:
+    """The value as an array, or None if it is ragged or holds anything but numbers."""
     try:
         array = np.asarray(value)
     except (ValueError, OverflowError):
@@ -63,21 +64,22 @@ def _numbers(value: Any) -> np.ndarray | None:
 
 
 def _taken(choices: np.ndarray | None, index: Any) -> np.ndarray | None:
-    index = _numbers(index)
+    index = as_numbers(index)
     if choices is None or not choices.ndim or index is None or index.dtype.kind != "i":
         return None
     is_valid = index.ndim <= 1 and ((index >= 0) & (index < len(choices))).all()
     return choices[index] if is_valid and index.size <= len(choices) else None
 
 
-def _is_close(one: np.ndarray | None, other: np.ndarray | None) -> bool:
+def is_close(one: np.ndarray | None, other: np.ndarray | None) -> bool:
+    """Whether both are arrays, with one shape and the same values but for rounding."""
     if one is None or other is None or one.shape != other.shape:
         return False
-    return np.allclose(one, other, atol=0)
+    return np.allclose(one, other, atol=0, equal_nan=True)
 
 
 def _marks_positions(mask: Any, positions: Any) -> bool:
-    mask, positions = _numbers(mask), _numbers(positions)
+    mask, positions = as_numbers(mask), as_numbers(positions)
     if mask is None or positions is None or mask.dtype != bool or positions.ndim != 1:
         return False
     return np.array_equal(np.flatnonzero(mask), np.sort(positions))

@@ -6,6 +6,9 @@ from functools import cache
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
 
 from course.book import read_notebook
 from course.grading.notebooks import METADATA_KEY
@@ -154,6 +157,26 @@ def test_nonsense_constants_and_arguments_earn_nothing(lab, name):
     for results in [*answers, question.inputs, [None] * len(question.inputs)]:
         verdict = judge(question, Attempt([Outcome(result) for result in results]))
         assert verdict.share == 0, verdict.message
+
+
+NUMBERS = st.floats() | st.integers(-2, 5) | st.booleans()
+ANYTHING = st.recursive(
+    NUMBERS
+    | st.sampled_from([None, "text", {}, 10**400])
+    | arrays(st.sampled_from([float, int, bool]), array_shapes(min_side=0, max_side=4)),
+    lambda inner: st.lists(inner, max_size=4),
+    max_leaves=6,
+)
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.sampled_from(QUESTIONS), ANYTHING, st.integers(0, 3))
+def test_any_value_in_a_result_gets_a_verdict(which, value, place):
+    question = master(which[0]).lab.practice[which[1]]
+    assert judge(question, Attempt([Outcome(value)] * len(question.inputs))).share == 0
+    if isinstance(question.expected[0], list):
+        results = [[*one[:place], value, *one[place + 1 :]] for one in question.expected]
+        assert judge(question, Attempt(list(map(Outcome, results)))).share < 1
 
 
 @every_question
