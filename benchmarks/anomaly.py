@@ -20,6 +20,10 @@ def cases() -> Iterator[Case]:
     shuttle = preprocessing.fit_scaler(readings).transform(readings)
     pixels = datasets.coffee().reshape(-1, 3)[::12].astype(np.float64)
     heavy = _groups(15_000, 5, 3) + np.random.default_rng(0).standard_t(3, (15_000, 5))
+    filled = _groups(20_000, 4, 3)
+    filled[::2001, 1] = 9.97e36  # NetCDF's mark for a missing value
+    rare = np.random.default_rng(0).random((20_000, 2)) < 0.01
+    flags = np.column_stack([_groups(20_000, 4, 4), rare])
     yield _gaussian("iris", iris)
     yield _gaussian("shuttle", shuttle)
     yield _gaussian("tall", _groups(500_000, 10, 1))
@@ -31,6 +35,7 @@ def cases() -> Iterator[Case]:
     yield _kernel("wide", _groups(5000, 40, 5), 1.0)
     yield _kernel("photo", pixels, 4.0)
     yield _kernel("heavy tails", heavy, 0.3)
+    yield _kernel("fill values", filled[:8000], 0.3)
     yield _mixture("iris", iris, 3)
     yield _mixture("two clouds", datasets.two_gaussians()[0], 2)
     yield _mixture("overlapping", _groups(60_000, 3, 5), 5)
@@ -38,10 +43,15 @@ def cases() -> Iterator[Case]:
     yield _mixture("wide", _groups(20_000, 40, 4), 4)
     yield _mixture("photo", pixels, 4)
     yield _mixture("heavy tails", heavy, 3)
+    yield _mixture("fill values", filled, 4)
+    yield _mixture("rare 0/1 columns", flags, 4)
     yield _robust("small", _contaminated(200, 3))
     yield _robust("breast cancer", datasets.breast_cancer()[0].to_numpy()[:, :10])
     yield _robust("tall", _contaminated(20_000, 5))
     yield _robust("wide", _contaminated(1500, 30))
+    yield _robust(
+        "rare 0/1 columns", np.column_stack([_contaminated(2000, 4), rare[:2000]])
+    )
 
 
 def _groups(n: int, d: int, k: int) -> Floats:

@@ -1,18 +1,13 @@
 """Anomaly detection: estimate the density p of normal rows, and flag a row when ln p(x) < ln ε.
 
-Read `gaussian` and `fitting`, then `laws` and `thresholds`, then `mixture`, `em`, `search`, `kernel`
-and `robust`. `regrouping` and `splitting` get EM out of poor maxima, and `reweighting` and `coarse`
-complete the robust fit. `moments`, `components`, `climbing` and `tiles` only save work and digits.
+The lessons go through `gaussian`, then `laws` and `thresholds`, then `mixture`, `kde` and `robust`.
 """
 
-from lib.anomaly.em import em_states
-from lib.anomaly.fitting import fit_gaussian, fit_shrunk_gaussian, gaussian_from
-from lib.anomaly.gaussian import Gaussian
-from lib.anomaly.kernel import KernelDensity, fit_kde
+from lib.anomaly.gaussian import Gaussian, fit_gaussian, fit_shrunk_gaussian, gaussian_from
+from lib.anomaly.kde import KernelDensity, fit_kde
 from lib.anomaly.laws import chi_square_cut, f_cut
-from lib.anomaly.mixture import Mixture
+from lib.anomaly.mixture import Mixture, em_states, fit_mixture
 from lib.anomaly.robust import concentrate, fit_robust_gaussian, tightest_subset
-from lib.anomaly.search import fit_mixture
 from lib.anomaly.thresholds import (
     Threshold,
     best_threshold,

@@ -1,25 +1,41 @@
-"""The multivariate Gaussian, in the log domain."""
+"""The multivariate Gaussian, fitted by maximum likelihood or with its correlations shrunk."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib.checks import Floats, Numbers, as_points, as_unread_points
-from lib.fast.blocks import for_blocks, shifted, squared_norms
+from lib import checks
+from lib.anomaly.laws import chi_square_cut, diagonal_cut, f_cut
+from lib.checks import Floats, Names, Numbers, as_points, column_names
 
 LOG_2PI = float(np.log(2 * np.pi))
+ROUNDING = 1e-12  # a share of a number that we cannot tell from its rounding error
+LARGE_TABLE = 2**18  # entries
+
+
+class Density:
+    """A model of the normal rows, which gives each row a density p(x)."""
+
+    log_density: Callable[..., Floats]
+
+    def score(self, X: ArrayLike) -> Floats:
+        """Low for an anomaly, as with every detector. For a density it is ln p(x)."""
+        return self.log_density(X)
 
 
 @dataclass(frozen=True, eq=False)
-class Gaussian:
-    """N(μ, Σ), stored in a form that needs no inverse and is indifferent to units.
+class Gaussian(Density):
+    """N(μ, Σ), with ln p(x) = −½ (d ln 2π + ln det Σ + Δ²).
 
-    Once the columns are divided by `scale`, the variance is `variances[j]` along `axes[:, j]`,
-    and `rest` in every direction at right angles to them. So a diagonal Σ has no axes at all,
-    and one from n < d rows has only n.
+    Once the columns are divided by `scale`, the variance is `variances[j]` along `axes[:, j]`, and
+    `rest` at right angles to them all. So a diagonal Σ has no axes, and one from n < d rows has n.
+
+    Lesson: chapters/anomaly/gaussian.ipynb
+    >>> gaussian_from([0], [[4]]).squared_distance([[6]])
+    array([9.])
     """
 
     mean: Floats
@@ -28,10 +44,9 @@ class Gaussian:
     variances: Floats = field(repr=False)
     rest: float = field(default=1.0, repr=False)
     shrinkage: float = 0.0
-    rank: int = 0
-    """In how many directions the training rows varied."""
-    cut: Callable[[float], float] | None = field(default=None, repr=False)
-    """From a false-alarm rate to a squared distance, where a law for new rows is known."""
+    rank: int = 0  # in how many directions the training rows varied
+    cut: Callable[[float], float] | None = field(default=None, repr=False)  # rate to Δ²
+    names: Names = field(default=None, kw_only=True)
 
     @cached_property
     def cov(self) -> Floats:
@@ -47,19 +62,22 @@ class Gaussian:
         log_det = np.log(self.variances).sum() + (d - r) * np.log(self.rest)
         return float(-(d * LOG_2PI + log_det) / 2 - np.log(self.scale).sum())
 
+    def whiten(self, X: Numbers) -> Floats:
+        """Checked rows, in coordinates where this Gaussian has mean 0 and covariance I."""
+        Z = (X - self.mean) / self.scale
+        if len(self.variances) == len(self.mean):
+            return Z @ (self.axes / np.sqrt(self.variances))
+        stretch = self.variances**-0.5 - self.rest**-0.5
+        return Z / self.rest**0.5 + (Z @ self.axes * stretch) @ self.axes.T
+
     def squared_distance(self, X: ArrayLike) -> Floats:
         """Mahalanobis' Δ² = (x − μ)ᵀ Σ⁻¹ (x − μ) for each row."""
-        X = as_unread_points(X, columns=len(self.mean))
-        result = np.empty(len(X))
+        X = as_points(X, columns=len(self.mean), names=self.names)
+        if X.size > LARGE_TABLE:
+            from lib.fast.mahalanobis import blocked_distances
 
-        def fill(block: slice) -> None:
-            result[block] = squared_norms(self.whiten(X[block]))
-
-        with np.errstate(invalid="ignore", over="ignore"):
-            for_blocks(fill, len(X), min(X.shape[1], 128), X.shape[1])
-        if not result.max() < 1e100:
-            as_points(X)  # names a missing or infinite value
-        return result
+            return blocked_distances(self, X)
+        return (self.whiten(X) ** 2).sum(axis=1)
 
     def log_density(self, X: ArrayLike) -> Floats:
         """ln p(x) = ln p(μ) − ½ Δ² for each row."""
@@ -69,50 +87,118 @@ class Gaussian:
         """The threshold that flags this share of new rows, if normal rows are Gaussian."""
         if self.cut is None:
             raise ValueError(
-                "No law gives the false-alarm rate of a shrunk Gaussian (a fit to no more rows "
-                "than columns is always shrunk), or of a robust one from under three rows a "
-                "column. Hold out some normal rows, and pass their log densities to "
-                "quantile_threshold."
+                "No law gives the false-alarm rate of a shrunk Gaussian (a fit to no more rows than "
+                "columns is always shrunk), or of a robust one from under three rows a column. "
+                "Hold out some normal rows, and pass their log densities to quantile_threshold."
             )
         return self.log_peak - self.cut(false_alarm_rate) / 2
 
     def blame(self, X: ArrayLike) -> Floats:
-        """(n, d): how far Δ² would fall if that one reading were ignored.
-
-        This is the square of the reading's distance, in standard deviations, from the value
-        that the row's other readings predict.
-        """
-        Z = shifted(as_points(X, columns=len(self.mean)), self.mean) / self.scale
+        """(n, d): gⱼ² / Pⱼⱼ, which is how far Δ² would fall without reading j."""
+        X = as_points(X, columns=len(self.mean), names=self.names)
+        Z = (X - self.mean) / self.scale
         elsewhere = 1 / self.rest if len(self.variances) < len(self.mean) else 0
         gains = 1 / self.variances - elsewhere
-        pulls = (Z @ self.axes * gains) @ self.axes.T + elsewhere * Z  # Σ⁻¹ z
-        return pulls**2 / (self.axes**2 @ gains + elsewhere)
-
-    def whiten(self, X: Numbers) -> Floats:
-        """Checked rows, in coordinates where this Gaussian has mean 0 and covariance I."""
-        d, r = self.axes.shape
-        if r == d and self._is_near_zero:
-            # Subtracting afterwards is quicker, and this near to zero it loses no digits.
-            columns = self._whitener @ np.asarray(X, np.float64).T
-            columns -= (self._whitener @ self.mean)[:, None]
-            return columns.T
-        Z = shifted(X, self.mean)
-        if r == d:
-            return (self._whitener @ Z.T).T
-        Z /= self.scale * self.rest**0.5
-        if r:
-            Z += (Z @ self.axes * (np.sqrt(self.rest / self.variances) - 1)) @ self.axes.T
-        return Z
-
-    @cached_property
-    def _is_near_zero(self) -> bool:
-        return bool((np.abs(self.mean) <= 4 * self.scale).all())
-
-    @cached_property
-    def _whitener(self) -> Floats:
-        return (self.axes / np.sqrt(self.variances)).T / self.scale
+        g = (Z @ self.axes * gains) @ self.axes.T + elsewhere * Z  # P z, with P = Σ⁻¹
+        return g**2 / (self.axes**2 @ gains + elsewhere)
 
 
-def diagonal_gaussian(mean: Floats, scale: Floats) -> Gaussian:
-    """Independent columns with these means and standard deviations."""
-    return Gaussian(mean, scale, np.empty((len(mean), 0)), np.empty(0), rank=len(mean))
+def fit_gaussian(X: ArrayLike, diagonal: bool = False) -> Gaussian:
+    """The most likely Gaussian: μ = the mean of x, and Σ = the mean of (x − μ)(x − μ)ᵀ.
+
+    Lesson: chapters/anomaly/gaussian.ipynb
+    >>> fit_gaussian([[2, 2], [-2, -2], [1, -1], [-1, 1]]).cov.round(2).tolist()
+    [[2.5, 1.5], [1.5, 2.5]]
+    """
+    names, X = column_names(X), as_training_rows(X)
+    model, varies = _most_likely(X, diagonal)
+    if diagonal:
+        sample = model.whiten(X[:: len(X) // 1000 + 1])[:, varies]
+        cut = partial(diagonal_cut, n=len(X), sample=sample)
+    elif len(X) > varies.sum():
+        cut = partial(f_cut, n=len(X), d=max(model.rank, 1))
+    else:  # no full Σ is the most likely one
+        model, cut = fit_shrunk_gaussian(X), None
+    return replace(model, cut=cut, names=names)
+
+
+def fit_shrunk_gaussian(X: ArrayLike, shrinkage: float | None = None) -> Gaussian:
+    """The Gaussian with Σ = (1 − γ) S + γ diag(S). Ledoit and Wolf's rule gives γ by default.
+
+    Lesson: chapters/anomaly/gaussian.ipynb
+    >>> fit_shrunk_gaussian([[1, 1], [-1, -1]], 0.25).cov.round(2).tolist()
+    [[1.0, 0.75], [0.75, 1.0]]
+    """
+    names, X = column_names(X), as_training_rows(X)
+    model, varies = _most_likely(X)
+    if shrinkage is None:
+        shrinkage = _ledoit_wolf(((X - model.mean) / model.scale)[:, varies])
+    elif checks.as_positive(shrinkage, "shrinkage", allow_zero=True) > 1:
+        raise ValueError(f"shrinkage must be between 0 and 1, but is {shrinkage!r}.")
+    variances = (1 - shrinkage) * model.variances + shrinkage
+    rest = (1 - shrinkage) * model.rest + shrinkage
+    return replace(model, variances=variances, rest=rest, shrinkage=shrinkage, names=names)
+
+
+def gaussian_from(mean: ArrayLike, cov: ArrayLike) -> Gaussian:
+    """N(μ, Σ) with μ = `mean` and Σ = `cov`, both known.
+
+    Lesson: chapters/anomaly/gaussian.ipynb
+    >>> gaussian_from([0], [[1]]).log_density([[0]]).round(3)
+    array([-0.919])
+    """
+    names, mean = column_names(cov), checks.as_vector(mean, "mean").copy()
+    cov, d = checks.as_matrix(cov, "cov", columns=len(mean)), len(mean)
+    if len(cov) == d and (cov.diagonal() > 0).all():
+        scale = np.sqrt(cov.diagonal())
+        correlation = cov / np.outer(scale, scale)
+        variances, axes = np.linalg.eigh(correlation)
+        if variances[0] > 0 and np.allclose(correlation, correlation.T):
+            cut = partial(chi_square_cut, d=d)
+            return Gaussian(mean, scale, axes, variances, rank=d, cut=cut, names=names)
+    raise ValueError("cov must be square and symmetric, with every eigenvalue above zero.")
+
+
+def as_training_rows(X: ArrayLike) -> Numbers:
+    """X as points, with enough of them to show a spread."""
+    if len(X := as_points(X)) < 2:
+        raise ValueError(
+            "X has one row, and a spread takes at least two. If these are readings of a single "
+            "feature, pass np.reshape(X, (-1, 1))."
+        )
+    return X
+
+
+def _most_likely(X: Numbers, diagonal: bool = False) -> tuple[Gaussian, Numbers]:
+    """The Gaussian of X's moments, with a tiny variance for none; and which columns vary."""
+    (n, d), full = X.shape, not diagonal and len(X) >= X.shape[1]
+    if X.size > LARGE_TABLE:
+        from lib.fast.mahalanobis import one_pass_moments
+
+        mean, cov = one_pass_moments(X, full)
+    else:  # measured from the first row, a constant column is exactly zero
+        mean = X[0] + np.subtract(X, X[0], dtype=np.float64).mean(axis=0)
+        cov = (X - mean).T @ (X - mean) / n if full else np.mean((X - mean) ** 2, axis=0)
+    spread = np.sqrt(np.maximum(cov.diagonal() if full else cov, 0))
+    varies = spread > 1e-15 * np.abs(mean)
+    scale = np.where(varies, spread, ROUNDING * np.where(mean == 0, 1, np.abs(mean)))
+    if diagonal:
+        return Gaussian(mean, scale, np.eye(d, 0), np.empty(0), rank=varies.sum()), varies
+    unit = varies / scale
+    if full:
+        variances, axes = np.linalg.eigh(cov * np.outer(unit, unit) + np.diag(~varies))
+    else:  # the SVD finds the directions that few rows span, without a d × d matrix
+        axes, lengths, _ = np.linalg.svd(((X - mean) * unit).T, full_matrices=False)
+        variances = lengths**2 / n
+    rank = int(np.sum(variances > ROUNDING)) - full * int(np.sum(~varies))
+    variances, rest = np.maximum(variances, ROUNDING), 1.0 if full else ROUNDING
+    return Gaussian(mean, scale, axes, variances, rest, rank=rank), varies
+
+
+def _ledoit_wolf(Z: Floats) -> float:
+    """γ = the sampling variance of the correlation matrix R, over its squared distance from I."""
+    n, d = Z.shape
+    size = np.sum((Z.T @ Z if d < n else Z @ Z.T) ** 2) / n**2  # ‖R‖²
+    noise = max(np.mean((Z**2).sum(axis=1) ** 2) - size, 0) / n
+    # Two rows lie on a line whatever the truth is, so they show no noise and no correlation either.
+    return float(noise / (size - d)) if n > 2 and size - d > noise else 1.0

@@ -1,30 +1,35 @@
 """The squared distance Δ² that only a given share of new, Gaussian rows exceed."""
 
 import numpy as np
-from scipy import special
 
 from lib.checks import Floats, as_count, as_positive
+from lib.numerics import log_sum_exp
 
 
 def chi_square_cut(false_alarm_rate: float, d: int) -> float:
-    """With μ and Σ known, Δ² follows the chi-square law with d degrees of freedom."""
-    return float(special.chdtri(as_count(d, "d"), as_rate(false_alarm_rate)))
+    """With μ and Σ known, Δ² follows the chi-square law with d degrees of freedom.
+
+    Lesson: chapters/anomaly/threshold.ipynb
+    >>> round(chi_square_cut(0.05, d=2), 2)
+    5.99
+    """
+    return as_count(d, "d") * _f_quantile(false_alarm_rate, d, 1e18)  # χ² = d F(d, ∞)
 
 
 def f_cut(false_alarm_rate: float, n: int, d: int) -> float:
-    """With both fitted to n other rows, Δ² is (n + 1) d / (n − d) times an F(d, n − d)."""
+    """With both fitted to n other rows, Δ² = (n + 1) d / (n − d) times an F(d, n − d).
+
+    Lesson: chapters/anomaly/threshold.ipynb
+    >>> round(f_cut(0.05, n=20, d=2), 2)
+    8.29
+    """
     as_count(n, "n", minimum=as_count(d, "d") + 1)
     return (n + 1) * d / (n - d) * _f_quantile(false_alarm_rate, d, n - d)
 
 
 def member_cut(false_alarm_rate: float, n: int, d: int) -> float:
-    """The same test for one of the n fitted rows, which has drawn the fit towards itself.
-
-    Its Δ² is n − 1 times a Beta(d / 2, (n − d − 1) / 2).
-    """
-    as_count(n, "n", minimum=as_count(d, "d") + 2)
-    below_one = special.betaincinv((n - d - 1) / 2, d / 2, as_rate(false_alarm_rate))
-    return float((n - 1) * (1 - below_one))
+    """The same test for one of the n fitted rows, which has drawn the fit towards itself."""
+    return (n - 1) / (1 + n / f_cut(false_alarm_rate, n - 1, d))
 
 
 def diagonal_cut(false_alarm_rate: float, n: int, sample: Floats) -> float:
@@ -34,8 +39,7 @@ def diagonal_cut(false_alarm_rate: float, n: int, sample: Floats) -> float:
     shifted chi-square matches its first three moments, and an F law widens that for the error
     in the fitted variances. `sample` holds some of the n training rows, standardized.
     """
-    d = sample.shape[1]
-    if d < 2:
+    if (d := sample.shape[1]) < 2:
         return f_cut(false_alarm_rate, n, 1)
     squares, cubes = _eigenvalue_sums(sample)
     freedom, varying = squares**3 / cubes**2, squares**2 / cubes
@@ -57,14 +61,29 @@ def as_rate(false_alarm_rate: float) -> float:
 
 
 def _f_quantile(rate: float, first: float, second: float) -> float:
-    # 1 / F(a, b) is an F(b, a), whose lower tail keeps the digits that 1 − rate would lose.
-    return float(1 / special.fdtri(second, first, as_rate(rate)))
+    """The value that this share of F(first, second) exceeds. A browser has no SciPy to ask."""
+    # An integral from 0 to ∞ becomes a sum over these steps: the trapezoid rule in their logarithm.
+    logs, shift, u = np.arange(-40, 7, 1 / 16), np.log(first / second), 0.0
+
+    def log_density(u: Floats | float) -> Floats:  # of u = ln F, less a constant
+        return first / 2 * u - (first + second) / 2 * np.logaddexp(0, u + shift)
+
+    def log_area(u: float, side: int) -> Floats:
+        return log_sum_exp(log_density(u + side * np.exp(logs)) + logs, 0) - np.log(16)
+
+    side, share = (1, rate) if as_rate(rate) < 0.5 else (-1, 1 - rate)  # the smaller tail
+    target = np.log(share) + np.logaddexp(log_area(0, 1), log_area(0, -1))
+    for _ in range(700):  # Newton's method, in steps of at most 1, while exp(u) is a float
+        tail = log_area(u, side)
+        u += side * (step := min((tail - target) * np.exp(tail - log_density(u)), 1))
+        if abs(step) < 1e-7:
+            break
+    return float(np.exp(u))
 
 
 def _eigenvalue_sums(sample: Floats) -> tuple[float, float]:
     """Σλ² and Σλ³ for the true correlation matrix, less what chance adds in a sample."""
-    rows, d = sample.shape
-    m = rows - 1
+    m, d = len(sample) - 1, sample.shape[1]
     if m < 3:
         return d, d
     centred = sample - sample.mean(axis=0)

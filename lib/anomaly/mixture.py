@@ -1,59 +1,210 @@
-"""A mixture of Gaussians: p(x) = Σⱼ πⱼ N(x; μⱼ, Σⱼ)."""
+"""A mixture of Gaussians, fitted by expectation–maximization from several starts."""
 
-from dataclasses import dataclass, field
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import count, islice
 
 import numpy as np
+from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from lib.anomaly.components import Components, as_columns
-from lib.checks import Floats, Indices, as_points
+from lib import checks
+from lib.anomaly.gaussian import LOG_2PI, ROUNDING, Density
+from lib.checks import Floats, Indices, Names, Numbers, Seed
+from lib.kmeans import lloyd, seed_plus_plus
+from lib.progress import counted
+
+Expectation = tuple[Floats, Floats]
+LARGE_MIXTURE = 2**15  # rows × columns × components
+RANDOM_STARTS, TRIAL_STEPS, TRIAL_TOLERANCE = 5, 15, 1e-3
 
 
 @dataclass(frozen=True, eq=False)
-class Mixture:
-    """k weighted Gaussians. `components` describes the rows (X − origin) / scale."""
+class Mixture(Density):
+    """p(x) = Σⱼ πⱼ N(x; μⱼ, Σⱼ), with π (k,), μ (k, d) and Σ (k, d, d).
 
-    components: Components = field(repr=False)
-    origin: Floats = field(repr=False)
-    scale: Floats = field(repr=False)
-    log_likelihood: float
-    """Σᵢ ln p(xᵢ) over the training rows."""
+    Lesson: chapters/anomaly/beyond.ipynb
+    >>> fit_mixture([[0], [1], [8], [9]], 2).responsibilities([[4.5]]).round(2)
+    array([[0.5, 0.5]])
+    """
+
+    weights: Floats = field(repr=False)
+    means: Floats = field(repr=False)
+    covs: Floats = field(repr=False)
+    log_likelihood: float  # Σᵢ ln p(xᵢ) over the training rows
     n_iter: int
     converged: bool
-
-    @property
-    def weights(self) -> Floats:
-        """π, (k,)."""
-        return self.components.weights
-
-    @property
-    def means(self) -> Floats:
-        """μ, (k, d)."""
-        return self.origin + self.components.means * self.scale
-
-    @property
-    def covs(self) -> Floats:
-        """Σ, (k, d, d)."""
-        return self.components.covs * np.outer(self.scale, self.scale)
+    names: Names = field(default=None, kw_only=True)
 
     def log_density(self, X: ArrayLike) -> Floats:
         """ln p(x) for each row."""
-        return self.components.log_density(self._columns(X)) - np.log(self.scale).sum()
+        return self._e_step(X)[0]
 
     def responsibilities(self, X: ArrayLike) -> Floats:
         """(n, k): the probability that each row came from each component."""
-        return self.components.responsibilities(self._columns(X)).T
+        return self._e_step(X)[1].T
 
     def predict(self, X: ArrayLike) -> Indices:
         """Each row's most probable component."""
         return self.responsibilities(X).argmax(axis=1)
 
     def bic(self, X: ArrayLike) -> float:
-        """−2 ln L + (number of parameters) ln n, for the training rows. Lower is better."""
-        k, d = self.means.shape
+        """−2ℓ + (number of parameters) ln n, for the training rows. Lower is better."""
+        (k, d), log_p = self.means.shape, self.log_density(X)
         parameters = (k - 1) + k * d + k * d * (d + 1) // 2
-        log_density = self.log_density(X)
-        return float(-2 * log_density.sum() + parameters * np.log(len(log_density)))
+        return float(-2 * log_p.sum() + parameters * np.log(len(log_p)))
 
-    def _columns(self, X: ArrayLike) -> Floats:
-        return as_columns(as_points(X, columns=len(self.origin)), self.origin, self.scale)
+    def _e_step(self, X: ArrayLike) -> Expectation:
+        X = checks.as_points(X, columns=self.means.shape[1], names=self.names)
+        if X.size * len(self.means) > 8 * LARGE_MIXTURE:
+            from lib.fast.anderson_em import blocked_e_step
+
+            return blocked_e_step(X, self.weights, self.means, self.covs)
+        return e_step(X, self.weights, self.means, self.covs)
+
+
+def e_step(X: Numbers, weights: Floats, means: Floats, covs: Floats) -> Expectation:
+    """ln p(xᵢ), and the responsibilities as a (k, n) array."""
+    roots = np.linalg.cholesky(covs)  # Σ = A Aᵀ
+    white = np.linalg.inv(roots) @ (X.T.copy() - means[:, :, None])  # (k, d, n)
+    log_dets = 2 * np.log(roots.diagonal(axis1=1, axis2=2)).sum(axis=1)
+    log_peaks = np.log(weights) - (X.shape[1] * LOG_2PI + log_dets) / 2
+    log_a = log_peaks[:, None] - (white**2).sum(axis=1) / 2
+    log_p = np.logaddexp.reduce(log_a)
+    return log_p, np.exp(np.maximum(log_a - log_p, -500))  # no component gets nothing
+
+
+def m_step(X: Numbers, r: Floats, floor: Floats) -> tuple[Floats, Floats, Floats]:
+    """The weights, means and covariances, if row i counts as r[j, i] in component j."""
+    counts = r.sum(axis=1)
+    means = r @ X / counts[:, None]
+    gaps = X.T.copy() - means[:, :, None]  # (k, d, n)
+    covs = (r[:, None] * gaps) @ gaps.mT / counts[:, None, None]
+    return counts / counts.sum(), means, raised_to(floor, means, covs)
+
+
+def em(X: Numbers, r: Floats, floor: Floats, tol: float) -> Iterator[Mixture]:
+    """The mixture after each M step, until ℓ rises by no more than `tol` a row."""
+    previous = -np.inf
+    for n_iter in counted(count(), "EM step"):
+        parameters = m_step(X, r, floor)
+        log_p, r = e_step(X, *parameters)
+        converged = bool(log_p.mean() - previous <= tol)
+        yield Mixture(*parameters, float(log_p.sum()), n_iter, converged)
+        if converged:
+            return
+        previous = log_p.mean()
+
+
+def em_states(X: ArrayLike, labels: ArrayLike, tol: float = 1e-6) -> Iterator[Mixture]:
+    """Each mixture that EM visits, from rᵢⱼ = 1 if row i has label j, and 0 otherwise.
+
+    Lesson: chapters/anomaly/beyond.ipynb
+    >>> list(em_states([[0], [1], [8], [9]], [0, 1, 1, 1]))[-1].weights.round(2)
+    array([0.25, 0.75])
+    """
+    names, X = checks.column_names(X), checks.as_matrix(X)
+    labels = checks.as_labels(labels, rows=len(X))
+    r, tol = np.unique(labels)[:, None] == labels, checks.as_positive(tol, "tol", True)
+    return (
+        replace(state, names=names) for state in em(X, 1.0 * r, floors(X, len(X))[1], tol)
+    )
+
+
+def fit_mixture(
+    X: ArrayLike, k: int, seed: Seed = 0, max_iter: int = 2000, tol: float = 1e-6
+) -> Mixture:
+    """k Gaussians at a maximum of ℓ = Σᵢ ln p(xᵢ), by EM from the best of several starts.
+
+    Lesson: chapters/anomaly/beyond.ipynb
+    >>> np.sort(fit_mixture([[0], [1], [8], [9]], 2).means.ravel())
+    array([0.5, 8.5])
+    """
+    names, X, rng = checks.column_names(X), checks.as_points(X), checks.as_generator(seed)
+    k, tol = checks.as_cluster_count(k, len(X)), checks.as_positive(tol, "tol")
+    checks.as_count(len(X), "The number of rows in X", minimum=2)
+    checks.as_count(max_iter, "max_iter")
+    if X.size * k > LARGE_MIXTURE:
+        from lib.fast.anderson_em import accelerated_fit
+
+        fit = accelerated_fit(X, k, rng, max_iter, tol)
+    else:
+        wide, narrow = floors(X, len(X))
+        r = best_start(X, k, wide, rng).responsibilities(X).T
+        *_, top = islice(em(X, r, wide, tol), max_iter + 1)
+        last = next(em(X, top.responsibilities(X).T, narrow, tol))  # one more M step
+        fit = replace(last, n_iter=top.n_iter, converged=top.converged)
+    if not fit.converged:
+        message = f"EM was still climbing after max_iter={max_iter} steps. Raise max_iter."
+        warnings.warn(message, checks.ConvergenceWarning, stacklevel=2)
+    return replace(fit, names=names)
+
+
+def best_start(X: Numbers, k: int, floor: Floats, rng: Generator) -> Mixture:
+    """Short runs of EM from several groupings. A later one must be clearly more likely to win."""
+    winners: list[tuple[Mixture, Floats]] = []
+    for r in counted(_groupings(X, k, floor, rng), "start"):
+        *_, trial = islice(em(X, r, floor, TRIAL_TOLERANCE), TRIAL_STEPS)
+        log_p, r = e_step(X, trial.weights, trial.means, trial.covs)
+        # The rows of a collapsed component count as no more likely than any other row.
+        log_p[(r.sum(axis=1) < X.shape[1] + 1.5)[r.argmax(axis=0)]] = log_p.min()
+        gains = log_p - winners[-1][1] if winners else np.ones(1)
+        if gains.mean() > 3 * gains.std() / len(X) ** 0.5 + ROUNDING:  # Vuong's test (1989)
+            winners.append((trial, log_p))
+    return winners[-1][0]
+
+
+def _groupings(X: Numbers, k: int, floor: Floats, rng: Generator) -> Iterator[Floats]:
+    """First responsibilities: from k-means in three kinds of units, then from a few random rows."""
+    (n, d), gaps = X.shape, X - np.median(X, axis=0).astype(np.float64)
+    cov = m_step(gaps, np.ones((1, n)), 4 * floor)[2][0]
+    standard = gaps / np.sqrt(cov.diagonal())
+    robust = gaps / np.hypot(widths(X)[0] / 3, 2 * np.sqrt(floor))
+    remote = np.abs(robust).max(axis=1) > 100  # fill values, which can share a component
+    robust[remote] = 1e4 + standard[remote]
+    white = gaps @ np.linalg.inv(np.linalg.cholesky(cov)).T
+    for Z, tries in (standard, 4), (robust, 2), (white, 1):
+        fits = (lloyd(Z, seed_plus_plus(Z, k, rng)) for _ in range(tries))
+        yield np.eye(k)[:, min(fits, key=lambda fit: round(fit.inertia, 6)).labels]
+    for _ in range(RANDOM_STARTS):
+        yield 1.0 * (rng.random((k, n)).argsort(axis=1) < 2 * d + 2)
+
+
+def raised_to(floor: Floats, means: Floats, covs: Floats) -> Floats:
+    """The most likely covariances that are no narrower than diag(floor) in any direction."""
+    variances = covs.diagonal(axis1=1, axis2=2)
+    floor = floor + ROUNDING * variances + (ROUNDING * means / 10) ** 2
+    # Where Σ + floor is I, the two have the same axes, and variances that sum to 1 along each.
+    roots = np.linalg.cholesky(covs + floor[:, None] * np.eye(means.shape[1]))
+    inverse = np.linalg.inv(roots)
+    least, axes = np.linalg.eigh((inverse * floor[:, None]) @ inverse.mT)
+    roots = roots @ axes * np.sqrt(np.maximum(1 - least, least))[:, None]
+    return roots @ roots.mT
+
+
+def floors(X: Numbers, rows: int) -> tuple[Floats, Floats]:
+    """Each column's least variance in a component: while EM groups the rows, and at the end."""
+    extent, step, share = widths(X)
+    tiny = np.where(extent > 0, extent / 3000, ROUNDING) ** 2
+    wide = step**2 / 3 * np.minimum(2 * share, 1)  # less where ties hold few of the rows
+    return tiny + wide, tiny + step**2 / max(rows, 3)
+
+
+def widths(X: Numbers) -> Floats:
+    """Each column's extent (its median gap times its gaps), step, and share of the commonest value.
+
+    The step is the shortest interval with 1.5 times the rows of that value, or with half of the other
+    rows too. It is 1 for a 0/1 column, and 0 without ties. A fill value stretches neither width.
+    """
+    n, result = len(X), np.zeros((3, X.shape[1]))
+    for j, column in enumerate(np.sort(X.T.astype(np.float64))):
+        values, counts = np.unique(column, return_counts=True)
+        if len(gaps := np.sort(np.diff(values))):
+            extent, tied = gaps[(len(gaps) - 1) // 2] * len(gaps), counts.max()
+            more = tied - 1 + min(tied, n - tied + 1) // 2
+            step = (column[more:] - column[: n - more]).min()
+            # A remote value is an error code and no step, unless most of the rows have it.
+            nearest = np.sort(np.abs(values - values[counts.argmax()]))[1] * (2 * tied > n)
+            result[:, j] = extent, min(step, max(extent, nearest)), tied / n
+    return result

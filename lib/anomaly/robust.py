@@ -7,140 +7,145 @@ from itertools import count, islice
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib.anomaly.coarse import blurred
-from lib.anomaly.fitting import FLOOR, as_training_rows
-from lib.anomaly.gaussian import Gaussian
-from lib.anomaly.moments import evenly_spaced, moments
-from lib.anomaly.reweighting import fit_central, reweight
-from lib.checks import Floats, Indices, Numbers, Seed, as_generator, as_positive
-from lib.fast.blocks import row_blocks, shifted, squared_norms
+from lib import checks
+from lib.anomaly.gaussian import ROUNDING, Gaussian, as_training_rows, fit_gaussian
+from lib.anomaly.laws import chi_square_cut, f_cut, member_cut
+from lib.anomaly.mixture import widths
+from lib.checks import Floats, Indices, Numbers, Seed, as_generator, column_names
 from lib.progress import counted
 
-# For each column. With fewer, leaving a row out moves the fit too much for the F law to hold.
-ROWS_FOR_THE_LAW = 3
-RANDOM_STARTS, FINALISTS = 150, 10
-FIRST_ROUND_ROWS, SECOND_ROUND_ROWS = 300, 1500
-SMALLEST_GAIN = 1e-6  # in ln det Σ
+MANY_ROWS, STARTS, FINALISTS = 400, 150, 10
+TRIMMED = 0.025  # the share of normal rows that the fit leaves out
 
 
 def fit_robust_gaussian(
     X: ArrayLike, support: float | None = None, seed: Seed = 0
 ) -> Gaussian:
-    """A Gaussian for the bulk of the rows, which a minority of outliers cannot drag.
+    """A Gaussian for the rows that agree with the h = `support` × n tightest ones.
 
-    `support` is the share of rows that is trusted to be normal: just over half by default.
+    Lesson: chapters/anomaly/beyond.ipynb
+    >>> fit_robust_gaussian([[1], [2], [3], [4], [5], [900]]).mean
+    array([3.])
     """
-    X, rng = as_training_rows(X), as_generator(seed)
-    _require_rows(*X.shape)
-    smooth = blurred(X, rng)  # X itself, unless a column has few values, such as 0 and 1
-    kept = reweight(smooth, tightest_subset(smooth, support, rng))
-    model = fit_central(X[kept])
-    return model if len(X) >= ROWS_FOR_THE_LAW * model.rank else replace(model, cut=None)
+    names, X, rng = column_names(X), as_training_rows(X), as_generator(seed)
+    _require_rows(X, max(2 * X.shape[1], X.shape[1] + 3))
+    blurred = X + widths(X)[1] * rng.normal(size=X.shape)  # so that no rows tie
+    kept = X[reweight(blurred, tightest_subset(blurred, support, rng))]
+    model = _fit_central(kept)
+    distances, d = model.squared_distance(kept), max(model.rank, 1)
+
+    def cut(rate: float) -> float:  # wider than the F law's, if the rows have a longer tail
+        return max(f_cut(rate, len(kept), d), float(np.quantile(distances, 1 - rate)))
+
+    # With under three rows a column, leaving one out moves the fit too much for any law.
+    return replace(model, cut=cut if len(X) >= 3 * d else None, names=names)
 
 
 def concentrate(Z: Floats, subsets: Indices, h: int) -> tuple[Indices, Floats]:
-    """For each subset of rows: the h rows nearest to its Gaussian, and its ln det Σ."""
+    """For each subset: the h rows with the least Δ² = ‖A⁻¹(z − μ)‖², and its ln det Σ.
+
+    Lesson: chapters/anomaly/beyond.ipynb
+    >>> np.sort(concentrate(np.array([[0.0], [1], [2], [9]]), np.array([[0, 1, 3]]), 3)[0])
+    array([[0, 1, 2]])
+    """
     members = Z.take(subsets, axis=0)  # (subsets, rows, d)
-    means = np.full((1, subsets.shape[1]), 1 / subsets.shape[1]) @ members
-    members -= means
-    roots = _cholesky(members.mT @ members / subsets.shape[1])  # Σ = L Lᵀ
-    white = np.linalg.inv(roots) @ (Z.T - means.mT)
-    distances = np.einsum("sdn,sdn->sn", white, white)
+    means = members.mean(axis=1, keepdims=True)
+    covs = (members - means).mT @ (members - means) / subsets.shape[1]
+    covs += ROUNDING * (1 + covs) * np.eye(Z.shape[1])  # in case the rows lie in a plane
+    roots = np.linalg.cholesky(covs)  # Σ = A Aᵀ
+    white = np.linalg.inv(roots) @ (Z.T.copy() - means.mT)
     log_dets = 2 * np.log(roots.diagonal(axis1=1, axis2=2)).sum(axis=1)
-    return np.argpartition(distances, h - 1)[:, :h], log_dets
+    return np.argpartition((white**2).sum(axis=1), h - 1)[:, :h], log_dets
 
 
 def tightest_subset(X: ArrayLike, support: float | None = None, seed: Seed = 0) -> Indices:
-    """The rows with the least det Σ that a search finds, in ascending order.
+    """The h rows with the least det Σ that a search finds. By default h = (n + d + 1) / 2.
 
-    Many starts take two steps on a small sample. The best few go on in a larger one, and the
-    winner is settled on all the rows.
+    Lesson: chapters/anomaly/beyond.ipynb
+    >>> tightest_subset([[0], [50], [1], [2], [-30], [3]])
+    array([0, 2, 3, 5])
     """
     X, rng = as_training_rows(X), as_generator(seed)
-    n, d = X.shape
-    h, order = _subset_size(n, d, support), rng.permutation(n)
-    # In shuffled rows, every leading stretch is a random sample, and contains the shorter ones.
-    Z = _robustly_scaled(X.take(order, axis=0))
-    first = Z[: max(FIRST_ROUND_ROWS, 5 * d)]
-    second = Z[: max(SECOND_ROUND_ROWS, 10 * d)]
-    size = _subset_size(len(first), d, h / n)
-    subsets = np.vstack([_central_starts(first, size), _random_starts(first, size, rng)])
-    subsets = _race(first, subsets, size, steps=2)[:FINALISTS]
-    subsets = _race(second, subsets, _subset_size(len(second), d, h / n))[:1]
-    return np.sort(order[_race(Z, subsets, h)[0]])
-
-
-def _require_rows(n: int, d: int) -> None:
-    if n < (fewest := max(2 * d, d + 3)):
-        raise ValueError(
-            f"X has {n} rows and {d} columns. The robust fit needs more rows than columns, "
-            f"here at least {fewest}: with fewer, outliers cannot be told from chance. "
-            "Drop some columns, or use fit_shrunk_gaussian."
-        )
-
-
-def _subset_size(n: int, d: int, support: float | None) -> int:
-    if n <= d:
-        raise ValueError(
-            f"X has {n} rows and {d} columns, and the robust fit needs more rows than columns. "
-            "Drop some columns, or use fit_shrunk_gaussian."
-        )
-    fewest = min(math.ceil((n + d + 1) / 2), n)
-    if support is None:
-        return fewest
-    if not 0.5 <= as_positive(support, "support") <= 1:
+    _require_rows(X, X.shape[1] + 1)
+    if support is not None and not 0.5 <= checks.as_positive(support, "support") <= 1:
         raise ValueError(f"support must be between 0.5 and 1, but is {support!r}.")
-    return max(round(support * n), fewest)
+    Z, h = _robustly_scaled(X), subset_size(X, support or 0)
+    if len(Z) > MANY_ROWS:
+        from lib.fast.nested_mcd import nested_search
+
+        return np.sort(nested_search(Z, h, rng))
+    return np.sort(tighten(Z, finalists(Z, h, rng), h)[0])
 
 
-def _race(Z: Floats, subsets: Indices, h: int, steps: int | None = None) -> Indices:
-    """Concentrate each subset so many times, or until it stops gaining. The tightest comes first."""
-    if subsets.shape[1] != h:
-        subsets = _concentrate_in_blocks(Z, subsets, h)[0]
-    log_dets, running = np.full(len(subsets), np.inf), np.arange(len(subsets))
+def subset_size(X: Numbers, share: float) -> int:
+    """This share of the rows, but no fewer than (n + d + 1) / 2."""
+    return max(round(share * len(X)), math.ceil((len(X) + X.shape[1] + 1) / 2))
+
+
+def finalists(Z: Floats, h: int, rng: np.random.Generator) -> Indices:
+    """The tightest subsets after two steps, from random rows and from those near the median."""
+    n, d = Z.shape
+    # With many columns, d + 1 random rows are seldom all normal, so we try fewer such starts.
+    starts = int(np.clip(STARTS * (10 / d) ** 2, 4, STARTS))
+    grown = concentrate(Z, np.argpartition(rng.random((starts, n)), d)[:, : d + 1], h)[0]
+    # Remote rows cannot turn these axes (Hubert, Rousseeuw and Verdonck, 2012).
+    directions = Z / np.maximum(np.linalg.norm(Z, axis=1), ROUNDING)[:, None]
+    axes = [np.linalg.eigh(each.T @ each)[1] for each in (directions, np.tanh(Z))]
+    views = np.array([Z, *(_robustly_scaled(Z @ each) for each in axes)])
+    central = np.argpartition((views**2).sum(axis=2), h - 1)[:, :h]
+    return tighten(Z, np.vstack([central, grown]), h, steps=2)[:FINALISTS]
+
+
+def tighten(Z: Floats, subsets: Indices, h: int, steps: int | None = None) -> Indices:
+    """Concentrate so many times, or until no determinant falls. The tightest subset comes first."""
+    previous = np.full(len(subsets), np.inf)
     for _ in counted(islice(count(), steps), "concentration step"):
-        subsets[running], latest = _concentrate_in_blocks(Z, subsets[running], h)
-        gaining = latest < log_dets[running] - SMALLEST_GAIN
-        log_dets[running], running = latest, running[gaining]
-        if not len(running):
+        subsets, log_dets = concentrate(Z, subsets, h)
+        if (log_dets > previous - 1e-6).all():
             break
-    # Starts that have met in one subset count once.
+        previous = np.minimum(previous, log_dets)
     return subsets[np.unique(log_dets.round(8), return_index=True)[1]]
 
 
-def _concentrate_in_blocks(Z: Floats, subsets: Indices, h: int) -> tuple[Indices, Floats]:
-    parts = [concentrate(Z, subsets[b], h) for b in row_blocks(len(subsets), 2 * Z.size)]
-    nearest, log_dets = zip(*parts, strict=True)
-    return np.concatenate(nearest), np.concatenate(log_dets)
+def reweight(X: Floats, core: Indices) -> Numbers:
+    """Which rows agree with the core: admit those that pass as new rows, refit, repeat."""
+    kept = np.isin(np.arange(len(X)), core)
+    fit = fit_gaussian if kept.all() else _fit_central
+    while True:
+        model, m = fit(X[kept]), int(kept.sum())
+        distances, d = model.squared_distance(X), max(model.rank, 1)
+        outside = np.where(kept, np.inf, distances)
+        joining = outside <= f_cut(TRIMMED, m, d)
+        if not joining.any():
+            # Rows picked for being tight say less than random ones, so the nearest row
+            # gets a wider cut. The power of 2 is from simulation.
+            worth = d + max(int((m - d) * (m / len(X)) ** 2), 1)
+            joining[outside.argmin()] = outside.min() <= f_cut(TRIMMED, worth, d)
+        if joining.sum() <= m // 2000:  # too few to move the fit
+            break
+        kept |= joining
+    passing = np.where(kept, distances <= member_cut(TRIMMED, m, d), joining)
+    return passing if 2 * passing.sum() > len(X) + d else kept
 
 
-def _random_starts(Z: Floats, h: int, rng: np.random.Generator) -> Indices:
-    """Grown from d + 1 rows each. With many columns these are seldom all normal, so we try fewer."""
-    n, d = Z.shape
-    starts = int(np.clip(RANDOM_STARTS * (10 / d) ** 2, 4, RANDOM_STARTS))
-    seeds = np.argpartition(rng.random((starts, n)), d)[:, : d + 1]
-    return _concentrate_in_blocks(Z, seeds, h)[0]
-
-
-def _central_starts(Z: Floats, h: int) -> Indices:
-    """The rows nearest the median, in the columns and along axes that far rows cannot turn."""
-    directions = Z / np.maximum(np.sqrt(squared_norms(Z)), FLOOR)[:, None]
-    axes = [np.linalg.eigh(tamed.T @ tamed)[1] for tamed in (directions, np.tanh(Z))]
-    views = [Z, *(_robustly_scaled(Z @ each) for each in axes)]
-    return np.argpartition([squared_norms(view) for view in views], h - 1)[:, :h]
+def _fit_central(X: Numbers) -> Gaussian:
+    """Fit a Gaussian that has lost its outer rows, and divide Σ by G_{d+2}(c) / G_d(c)."""
+    model = fit_gaussian(X)
+    c = chi_square_cut(TRIMMED, d := max(model.rank, 1))
+    lost = math.exp(d / 2 * math.log(c / 2) - c / 2 - math.lgamma(d / 2 + 1))
+    return replace(model, scale=model.scale / math.sqrt(1 - lost / (1 - TRIMMED)))
 
 
 def _robustly_scaled(X: Numbers) -> Floats:
     """Each column from its median, in units of its median distance from there."""
-    sample = evenly_spaced(X, SECOND_ROUND_ROWS).astype(np.float64)
-    centre = np.median(sample, axis=0)
-    spread = np.median(np.abs(sample - centre), axis=0)
-    if not spread.all():
-        spread = np.where(spread > 0, spread, moments(X).scale)
-    return np.ascontiguousarray(shifted(X, centre)) / spread
+    gaps = X - np.median(X, axis=0).astype(np.float64)
+    spread, largest = np.median(np.abs(gaps), axis=0), np.abs(gaps).max(axis=0)
+    return gaps / np.where(spread > 0, spread, largest + (largest == 0))
 
 
-def _cholesky(covs: Floats) -> Floats:
-    """A trace of extra variance keeps rows that lie in a plane from having no factor."""
-    np.einsum("sii->si", covs)[...] += FLOOR * (1 + np.einsum("sii->si", covs))
-    return np.asarray(np.linalg.cholesky(covs), dtype=np.float64)
+def _require_rows(X: Numbers, fewest: int) -> None:
+    if len(X) < fewest:
+        raise ValueError(
+            f"X has {len(X)} rows and {X.shape[1]} columns. The robust fit needs more rows than "
+            f"columns, here at least {fewest}. Drop some columns, or use fit_shrunk_gaussian."
+        )

@@ -13,7 +13,12 @@ from lib.metrics.detection import DetectionCurve, as_log_densities, detection_cu
 
 @dataclass(frozen=True)
 class Threshold:
-    """A threshold, and how it does on the rows that chose it."""
+    """A threshold, and how it does on the rows that chose it: F1 = 2 P R / (P + R).
+
+    Lesson: chapters/anomaly/threshold.ipynb
+    >>> best_threshold([-9, -2, -1], [1, 0, 0]).recall
+    1.0
+    """
 
     log_epsilon: float
     f1: float
@@ -22,7 +27,12 @@ class Threshold:
 
 
 def quantile_threshold(log_density: ArrayLike, false_alarm_rate: float) -> float:
-    """The r-th lowest of m held-out normal rows, which flags r / (m + 1) of new ones."""
+    """The r-th lowest of m held-out normal rows, for a false-alarm rate = r / (m + 1).
+
+    Lesson: chapters/anomaly/threshold.ipynb
+    >>> quantile_threshold([-1, -7, -3, -2], 0.4)
+    -3.0
+    """
     scores, rate = as_log_densities(log_density), as_rate(false_alarm_rate)
     r = math.floor(round(rate * (len(scores) + 1), 9))
     if r == 0:
@@ -34,7 +44,12 @@ def quantile_threshold(log_density: ArrayLike, false_alarm_rate: float) -> float
 
 
 def best_threshold(log_density: ArrayLike, is_anomaly: ArrayLike) -> Threshold:
-    """The highest F1 of any threshold. Of equals, the one with the fewest alarms."""
+    """The highest F1 = 2 TP / (2 TP + FP + FN). Of equals, the one with the fewest alarms.
+
+    Lesson: chapters/anomaly/threshold.ipynb
+    >>> best_threshold([-9, -5, -4, -1], [1, 0, 1, 0]).f1
+    0.8
+    """
     curve = detection_curve(log_density, is_anomaly)
     return _threshold(curve, curve.f1.argmax())
 
@@ -42,7 +57,12 @@ def best_threshold(log_density: ArrayLike, is_anomaly: ArrayLike) -> Threshold:
 def cheapest_threshold(
     log_density: ArrayLike, is_anomaly: ArrayLike, miss_cost: float
 ) -> Threshold:
-    """The lowest total cost, if a false alarm costs 1 and a miss costs `miss_cost`."""
+    """The threshold with the lowest cost = FP + `miss_cost` × FN.
+
+    Lesson: chapters/anomaly/threshold.ipynb
+    >>> cheapest_threshold([-9, -5, -4, -1], [1, 0, 1, 0], miss_cost=0.5).recall
+    0.5
+    """
     curve = detection_curve(log_density, is_anomaly)
     misses = as_positive(miss_cost, "miss_cost") * curve.false_negatives
     return _threshold(curve, np.argmin(curve.false_positives + misses))

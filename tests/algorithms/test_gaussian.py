@@ -1,6 +1,9 @@
+import subprocess
+import sys
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,6 +12,7 @@ from scipy import stats
 from sklearn.covariance import ledoit_wolf
 
 from lib import anomaly
+from tests.support import ROOT
 
 seeds = st.integers(0, 10_000)
 
@@ -77,6 +81,45 @@ def test_narrow_types_give_what_float64_gives(fit, dtype):
     assert_allclose(fit(X).log_density(X), fit(1.0 * X.astype(int)).log_density(X))
 
 
+@every_density
+def test_a_score_is_the_log_density_with_columns_matched_by_name(fit):
+    X = correlated(80, 3) * [1, 10, 100]
+    table = pd.DataFrame(X, columns=["load", "heat", "speed"])
+    model = fit(table)
+    assert_allclose(model.score(table[["speed", "load", "heat"]]), fit(X).log_density(X))
+    with pytest.raises(ValueError, match="heat"):
+        model.score(table.drop(columns="heat"))
+
+
+@pytest.mark.parametrize("n", [3, 50])
+def test_blame_matches_columns_by_name(n):
+    table = pd.DataFrame(correlated(n, 4), columns=list("abcd"))
+    model = anomaly.fit_gaussian(table)
+    assert_allclose(model.blame(table[list("dcba")]), model.blame(table.to_numpy()))
+
+
+@pytest.mark.parametrize("offset", [-3, 1e6])
+@pytest.mark.parametrize(("n", "diagonal"), [(300, False), (300, True), (5, False)])
+def test_the_fast_path_agrees_with_the_plain_one(n, diagonal, offset, monkeypatch):
+    X, new = np.split(correlated(n + 50, 8) + offset, [n])
+    X[:, 0] = new[:, 0] = 0.1
+    plain = anomaly.fit_gaussian(X, diagonal)
+    expected = plain.log_density(new)
+    monkeypatch.setattr(anomaly.gaussian, "LARGE_TABLE", 0)
+    fast = anomaly.fit_gaussian(X, diagonal)
+    assert_allclose(fast.log_density(new), expected, atol=1e-6)
+    assert fast.rank == plain.rank
+
+
+def test_the_robust_fit_and_its_threshold_need_no_scipy():
+    code = (
+        "import sys; sys.modules['scipy'] = sys.modules['threadpoolctl'] = None\n"
+        "from lib import anomaly; from lib.datasets.anomalies import motor\n"
+        "anomaly.fit_robust_gaussian(motor()).log_epsilon(0.01)"
+    )
+    subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=True)
+
+
 def test_a_dependent_column_changes_no_distance_and_no_cut():
     X = correlated(50, 3)
     wider = np.column_stack([X, X[:, 0] - 2 * X[:, 2], np.full(50, 0.3)])
@@ -138,10 +181,13 @@ def test_the_false_alarm_rate_holds_on_new_rows(n, d, shared, diagonal):
     assert 0.014 < np.mean(rates) < 0.028
 
 
-def test_the_cuts_agree_with_scipy():
-    assert_allclose(anomaly.chi_square_cut(0.01, 5), stats.chi2.isf(0.01, 5))
-    assert_allclose(anomaly.f_cut(0.01, 20, 5), 7 * stats.f.isf(0.01, 5, 15))
-    assert_allclose(anomaly.f_cut(1e-20, 10**7, 5), stats.chi2.isf(1e-20, 5), rtol=1e-4)
+@pytest.mark.parametrize("rate", [1e-100, 1e-20, 1e-4, 0.025, 0.5, 0.99, 0.999999])
+@pytest.mark.parametrize("d", [1, 2, 5, 57, 3000, 100_000])
+def test_the_cuts_agree_with_scipy(rate, d):
+    assert_allclose(anomaly.chi_square_cut(rate, d), stats.chi2.isf(rate, d))
+    for n in d + np.array([1, 2, 15, 10**7]):
+        F = anomaly.f_cut(rate, n, d) * (n - d) / (n + 1) / d
+        assert_allclose(stats.f.sf(F, d, n - d), rate, rtol=1e-6)
 
 
 @pytest.mark.parametrize(

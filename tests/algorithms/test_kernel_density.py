@@ -41,3 +41,16 @@ def test_memory_does_not_grow_with_the_number_of_pairs():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 8 * len(X) ** 2 / 20
+
+
+@pytest.mark.parametrize("large_job", [0, np.inf], ids=["fast", "plain"])
+@pytest.mark.parametrize("fill", [-9999, 1e13, 9.97e36])
+@pytest.mark.parametrize(("filled", "d"), [(1, 2), (350, 2), (20, 12)])
+def test_it_is_exact_beside_fill_values(filled, d, fill, large_job, monkeypatch):
+    monkeypatch.setattr(anomaly.kde, "LARGE_JOB", large_job)
+    X, new = np.random.default_rng(0).normal(size=(2, 500, d))
+    X[:filled, 1] = new[:filled, 1] = fill
+    new[-1, 1], new[-2, 0] = 30, fill
+    sums = special.logsumexp(-cdist(new, X, "sqeuclidean") / 0.18, axis=1)
+    expected = sums - np.log(500) - d * np.log(2 * np.pi * 0.09) / 2
+    assert_allclose(anomaly.fit_kde(X, 0.3).log_density(new), expected, 1e-8, 1e-8)

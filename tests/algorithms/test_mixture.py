@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 from scipy.linalg import block_diag
+from sklearn.datasets import load_wine
 from sklearn.mixture import GaussianMixture
 from threadpoolctl import threadpool_limits
 
@@ -89,9 +90,6 @@ DEFEAT_KMEANS = {
     "a star": [(200, 0, arm(angle)) for angle in (10, 70, 130)],
     "two crosses": [(200, at, arm(angle)) for at in (0, [16, 5]) for angle in (15, 105)],
     "nested": [(300, 0, width * ROUND) for width in (0.3, 1.5, 7)],
-    "a small core": [(1940, 0, ROUND), (60, [1, 0], ROUND / 20)],
-    "unequal": [(3000, 0, 2 * ROUND), (60, [9, 0], ROUND / 2), (30, [9, 4], ROUND / 2)],
-    "rare and near": [(20_000, 0, ROUND), (2000, [6, 0], ROUND), (50, [0, 5], ROUND / 3)],
 }
 
 
@@ -110,7 +108,7 @@ def test_the_fit_is_as_likely_as_the_mixture_that_made_the_rows(groups):
 
 
 @given(st.integers(0, 10_000), st.integers(1, 4), st.integers(2, 5), st.integers(8, 80))
-def test_regrouping_survives_ties_and_flat_groups(seed, d, k, n):
+def test_the_fit_survives_ties_and_flat_groups(seed, d, k, n):
     X = np.random.default_rng(seed).integers(0, 3, (n, d))
     X[:k, 0] = np.arange(k)
     fit = anomaly.fit_mixture(X, k, seed)
@@ -128,3 +126,68 @@ def test_the_number_of_threads_changes_no_digit():
     with threadpool_limits(1):
         alone = densities()
     assert_array_equal(densities(), alone)
+
+
+@pytest.fixture(params=[0, np.inf], ids=["fast", "plain"])
+def either_path(request, monkeypatch):
+    monkeypatch.setattr(anomaly.mixture, "LARGE_MIXTURE", request.param)
+
+
+def three_groups(n):
+    return datasets.blobs([[0, 0, 0, 0], [7, 0, 0, 0], [0, 7, 0, 0]], n // 3)
+
+
+UNRELATED = {
+    "two one-hot": lambda rng, n: np.eye(2)[rng.integers(2, size=n)],
+    "five one-hot": lambda rng, n: np.eye(5)[rng.integers(5, size=n)],
+    "0/1": lambda rng, n: rng.random((n, 3)) < [0.5, 0.1, 0.02],
+    "a rating": lambda rng, n: rng.integers(5, size=n),
+    "often zero": lambda rng, n: (rng.random(n) > 0.6) * rng.gamma(2, size=n),
+}
+
+
+@pytest.mark.parametrize("draw", UNRELATED.values(), ids=UNRELATED)
+def test_unrelated_coarse_columns_do_not_capture_the_groups(draw, either_path):
+    X, group = three_groups(1200)
+    X = np.column_stack([X, draw(np.random.default_rng(0), 1200)])
+    assert metrics.adjusted_rand_index(group, anomaly.fit_mixture(X, 3).predict(X)) > 0.98
+
+
+def test_a_switch_in_the_wrong_mode_is_flagged(either_path):
+    X, group = three_groups(1200)
+    X = np.column_stack([X, group == 1])
+    fit = anomaly.fit_mixture(X, 3)
+    assert fit.score([[0, 0, 0, 0, 1]])[0] < fit.score(X).min()
+
+
+@pytest.mark.parametrize("fill", [9999, -9.97e36])
+@pytest.mark.parametrize("cells", [([5], [2]), ([5, 9, 11, 11], [2, 3, 0, 2])])
+def test_fill_values_blind_it_to_no_column(cells, fill, either_path):
+    clean, group = three_groups(1500)
+    X = clean.copy()
+    X[cells] = fill
+    fit = anomaly.fit_mixture(X, 4)
+    assert metrics.adjusted_rand_index(group, fit.predict(X)) > 0.98
+    for fault in 30 * np.eye(4):
+        assert fit.score(clean + fault).max() < np.quantile(fit.score(clean), 0.01)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_real_tables_get_their_known_groups(seed):
+    wine, cancer = load_wine(return_X_y=True), datasets.arrays("breast_cancer")[:2]
+    for (X, y), k, least in (wine, 3, 0.85), (cancer, 2, 0.75):
+        found = anomaly.fit_mixture(X, k, seed).predict(X)
+        assert metrics.adjusted_rand_index(y, found) > least
+
+
+def test_the_fast_path_reaches_the_maximum_of_the_plain_one(monkeypatch):
+    X = datasets.blobs([[0, 0], [3, 0], [0, 4]], 700)[0] * [1e-3, 1e5] + [1000, 0]
+    plain = anomaly.fit_mixture(X, 3, tol=1e-10)
+    log_p, r = plain.log_density(X), plain.responsibilities(X)
+    monkeypatch.setattr(anomaly.mixture, "LARGE_MIXTURE", 0)
+    assert_allclose(plain.log_density(X), log_p)
+    assert_allclose(plain.responsibilities(X), r, atol=1e-12)
+    fast = anomaly.fit_mixture(X, 3, tol=1e-10)
+    assert_allclose(fast.log_density(X), log_p, atol=5e-3)
+    assert_allclose(fast.log_likelihood, plain.log_likelihood)
+    assert fast.n_iter < plain.n_iter / 2

@@ -8,8 +8,9 @@ from numpy.testing import assert_allclose
 from scipy import stats
 from sklearn.covariance import MinCovDet
 
-from lib import anomaly
+from lib import anomaly, metrics
 from lib.anomaly.laws import member_cut
+from lib.datasets import anomalies
 
 
 def determinant(rows):
@@ -136,3 +137,43 @@ def test_too_few_rows_are_refused_with_the_number_needed():
         anomaly.fit_robust_gaussian(X[:19])
     with pytest.raises(ValueError, match="quantile_threshold"):
         anomaly.fit_robust_gaussian(X).log_epsilon(0.01)
+
+
+TIED = {
+    "often zero": lambda rng, n: (rng.random(n) > 0.45) * rng.gamma(2, size=n),
+    "nearly always zero": lambda rng, n: (rng.random(n) > 0.9) * rng.gamma(2, size=n),
+    "off or on": lambda rng, n: (rng.random(n) > 0.7) * rng.normal(50, 2, n),
+    "clipped": lambda rng, n: rng.normal(size=n).clip(max=0),
+    "clipped twice": lambda rng, n: rng.normal(size=n).clip(-0.5, 0.5),
+    "rarely 1": lambda rng, n: rng.random(n) < 0.06,
+}
+
+
+@pytest.mark.parametrize("draw", TIED.values(), ids=TIED)
+@pytest.mark.parametrize("faults", [0, 200])
+def test_the_false_alarm_rate_holds_beside_a_column_of_ties(draw, faults):
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.normal(size=(6000, 3)), draw(rng, 6000)])
+    X[:faults, :3] += 6
+    model = anomaly.fit_robust_gaussian(X[:1500])
+    flagged = model.score(X) < model.log_epsilon(0.025)
+    assert flagged[:faults].all() and flagged[1500:].mean() < 0.055
+
+
+@pytest.mark.filterwarnings("ignore:Determinant has increased")
+def test_it_ranks_the_shuttles_faults_as_well_as_scikit_learn():
+    train, validation, _ = anomalies.shuttle_split()
+    train, X, is_fault = train[:1500], validation.X, validation.is_anomaly
+    ours = anomaly.fit_robust_gaussian(train).score(X)
+    theirs = -MinCovDet(random_state=0).fit(train).mahalanobis(X)
+    assert metrics.roc_auc(ours, is_fault) > metrics.roc_auc(theirs, is_fault) - 0.01
+
+
+def test_nested_samples_find_as_tight_a_subset_as_the_plain_search(monkeypatch):
+    X = np.random.default_rng(0).standard_t(4, size=(2000, 3))
+    X[:600] += 8
+    fast = anomaly.tightest_subset(X)
+    monkeypatch.setattr(anomaly.robust, "MANY_ROWS", np.inf)
+    plain = anomaly.tightest_subset(X)
+    assert len(fast) == len(plain) and fast.min() >= 600
+    assert_allclose(determinant(X[fast]), determinant(X[plain]), rtol=0.01)

@@ -1,0 +1,60 @@
+"""Kernel density: a small Gaussian on every training row."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lib.anomaly.gaussian import LOG_2PI, Density, Gaussian, fit_gaussian
+from lib.checks import Floats, Names, as_matrix, as_positive, column_names
+from lib.distances import LARGE_JOB, squared_distances
+from lib.numerics import log_sum_exp
+
+
+@dataclass(frozen=True, eq=False)
+class KernelDensity(Density):
+    """p(x) = Σᵢ N(x; xᵢ, σ² I) / n. If there is a `shape`, it whitens all rows first.
+
+    Lesson: chapters/anomaly/beyond.ipynb
+    >>> KernelDensity(np.zeros((1, 1)), bandwidth=1).log_density([[0]]).round(3)
+    array([-0.919])
+    """
+
+    centres: Floats = field(repr=False)
+    bandwidth: float
+    shape: Gaussian | None = field(default=None, repr=False)
+    names: Names = field(default=None, kw_only=True)
+
+    def log_density(self, X: ArrayLike) -> Floats:
+        """ln p(x) for each row, however far it is from the training rows."""
+        n, d = self.centres.shape
+        X, log_peak = as_matrix(X, columns=d, names=self.names), -d * LOG_2PI / 2
+        if self.shape:
+            X, log_peak = self.shape.whiten(X), self.shape.log_peak
+        sums = log_kernel_sum(X, self.centres, self.bandwidth)
+        return sums + log_peak - d * np.log(self.bandwidth) - np.log(n)
+
+
+def log_kernel_sum(X: Floats, centres: Floats, bandwidth: float) -> Floats:
+    """ln Σᵢ exp(−‖x − cᵢ‖² / 2σ²) for each row x."""
+    if len(X) * centres.size > LARGE_JOB:
+        from lib.fast.dual_tree import pruned_kernel_sum
+
+        return pruned_kernel_sum(X, centres, bandwidth)
+    return log_sum_exp(-squared_distances(X, centres) / (2 * bandwidth**2), axis=1)
+
+
+def fit_kde(X: ArrayLike, bandwidth: float | None = None) -> KernelDensity:
+    """A round kernel with σ = `bandwidth`, or else the data's shape times Scott's n^(−1 / (d + 4)).
+
+    Lesson: chapters/anomaly/beyond.ipynb
+    >>> fit_kde([[0], [2]], bandwidth=1).log_density([[1], [5]]).round(2)
+    array([-1.42, -6.11])
+    """
+    names, X = column_names(X), as_matrix(X)
+    if bandwidth is not None:
+        return KernelDensity(X.copy(), as_positive(bandwidth, "bandwidth"), names=names)
+    n, shape = len(X), fit_gaussian(X)
+    d = X.shape[1] if shape.shrinkage else shape.rank
+    scott = n ** (-1 / (d + 4)) * (n / (n - 1)) ** 0.5
+    return KernelDensity(shape.whiten(X), scott, shape, names=names)
