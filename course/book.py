@@ -1,6 +1,6 @@
 """Find the book and its pages."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,11 @@ class Book:
         """Every notebook of the site."""
         return notebooks_in([self.root / "index.ipynb", self.root / "chapters"])
 
+    def listed_files(self) -> set[Path]:
+        """The pages that `_toc.yml` lists at any depth, whether or not they exist yet."""
+        contents = yaml.safe_load((self.root / "_toc.yml").read_bytes())
+        return set(_listed(self.root, contents))
+
     def settings(self) -> dict[str, Any]:
         """The contents of `_config.yml`."""
         return yaml.safe_load((self.root / "_config.yml").read_bytes())
@@ -53,6 +58,20 @@ class Book:
         return (
             page.relative_to(self.root) if page.is_relative_to(self.root) else page
         ).as_posix()
+
+
+def _listed(root: Path, entry: Any) -> Iterator[Path]:
+    if isinstance(entry, list):
+        for item in entry:
+            yield from _listed(root, item)
+    elif isinstance(entry, dict):
+        for key, value in entry.items():
+            if key in ("root", "file"):
+                yield root / f"{value.removesuffix('.ipynb')}.ipynb"
+            elif key == "glob":
+                yield from root.glob(f"{value}.ipynb")
+            else:
+                yield from _listed(root, value)
 
 
 def find_book() -> Book:

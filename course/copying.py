@@ -12,7 +12,7 @@ from course.site.launch import web_address
 
 # Listed rather than excluded, so that masters, grades and tests with answers can never slip in.
 CONTENTS = (
-    *("_config.yml", "_toc.yml", "index.ipynb", "chapters", "docs", "README.md"),
+    *("_config.yml", "_toc.yml", "docs", "README.md"),
     *("Makefile", "pyproject.toml", "uv.lock", "conftest.py", ".binder", ".gitignore"),
     "environments",
 )
@@ -42,7 +42,8 @@ def write_copy(book: Book, folder: Path, repository: str | None, branch: str) ->
     if not re.fullmatch(r"[\w./-]+", branch):
         raise CourseError(f"--branch {branch!r} may hold only letters, digits and . / _ -")
     sources = [book.root / name for name in CONTENTS] + [book.lib, Path(__file__).parent]
-    if any(folder.resolve().is_relative_to(source) for source in sources):
+    published = _published_files(book)
+    if any(map(folder.resolve().is_relative_to, [*sources, book.root / "chapters"])):
         raise CourseError(
             f"{folder} lies inside what is to be copied. Choose a folder elsewhere."
         )
@@ -52,8 +53,37 @@ def write_copy(book: Book, folder: Path, repository: str | None, branch: str) ->
             shutil.copytree(source, folder / source.name, ignore=LEFT_OUT)
         else:
             shutil.copy(source, folder)
+    for source in published:
+        target = folder / source.relative_to(book.root)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(source, target)
     if address:
         _point_at(Book(folder), address, branch)
+
+
+def _published_files(book: Book) -> set[Path]:
+    """The pages in the contents, and the data and pictures that they name. A draft or an exam stays."""
+    pages = book.listed_files()
+    if missing := sorted(page for page in pages if not page.is_file()):
+        raise CourseError(f"_toc.yml lists {book.name(missing[0])}, which does not exist.")
+    files = set(pages)
+    for page in pages:
+        text = "\n".join(cell.source for cell in read_notebook(page).cells)
+        folder = book.root / "chapters" if page.parent == book.root else page.parent
+        files.update(
+            path
+            for path in folder.rglob("*")
+            if path.is_file() and path.suffix != ".ipynb" and _is_named(path, text)
+        )
+    return files
+
+
+def _is_named(path: Path, text: str) -> bool:
+    is_module = path.suffix == ".py"
+    pattern = (
+        rf"(import|from) {re.escape(path.stem)}" if is_module else re.escape(path.name)
+    )
+    return bool(re.search(rf"(?<![\w-]){pattern}\b", text))
 
 
 def _point_at(copy: Book, address: str, branch: str) -> None:

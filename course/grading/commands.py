@@ -106,15 +106,16 @@ def grade(
 @app.command()
 def sync_labs(
     labs: Annotated[
-        list[str] | None, typer.Argument(help="Labs' names.", show_default="all")
+        list[str] | None,
+        typer.Argument(help="Labs' names.", show_default="those that _toc.yml lists"),
     ] = None,
     force: Force = False,
 ) -> None:
     """Rewrite the book's student labs, chapters/LAB/lab.ipynb, from their masters."""
-    from course.grading.masters import lab_names, load_master
-    from course.grading.release import sync_book
+    from course.grading.masters import load_master
+    from course.grading.release import labs_in_book, sync_book
 
-    for lab in labs or lab_names():
+    for lab in labs or labs_in_book():
         _say(sync_book(load_master(lab), force))
 
 

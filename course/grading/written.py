@@ -6,7 +6,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
-from course.grading.masters import PLACEHOLDER, Master, placed_cells
+from course.grading.markers import PLACEHOLDER, placed_cells
+from course.grading.masters import Master
 from course.grading.notebooks import PICTURE, Cell, Notebook, without_blank_functions
 from course.grading.submissions import Submission, listed
 
