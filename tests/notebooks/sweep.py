@@ -3,6 +3,9 @@
 import gc
 import re
 
+from lib.labs.calling import Attempt
+from lib.labs.exercises import Exercises
+from lib.labs.judging import judge
 from lib.widgets.live import LiveFigure
 from lib.widgets.playgrounds.showing import SHOWN
 
@@ -29,6 +32,15 @@ def sweep(stored_summaries):
             assert len(pictures) > 1, (
                 f"{name}: {widget.description} does not change the picture."
             )
+
+
+def assert_solved(page):
+    """The worked solutions pass the exercises' checks, and each listed mistake gets its name."""
+    check = page.get("check")
+    for name, question in check.questions.items() if isinstance(check, Exercises) else ():
+        assert check.verdict(name).right, f"{name}: {check.verdict(name).message}"
+        for mistake in question.mistakes:
+            assert judge(question, Attempt(mistake.variants[0])).mistake == mistake.name
 
 
 def _assert_nothing_is_cut_off(figure):
