@@ -78,9 +78,9 @@ class Installed:
         self.folder.mkdir()
         self.succeed(find_uv(), "venv", "--python", sys.executable, self.venv)
 
-    def install(self, extras=""):
+    def install(self):
         options = "--python", self.python, "--constraint", ROOT / ".binder/requirements.txt"
-        self.succeed(find_uv(), "pip", "install", *options, f"{self.wheel}{extras}")
+        self.succeed(find_uv(), "pip", "install", *options, self.wheel)
 
     def run(self, *command):
         # Neither files nor pipes are UTF-8 by default here, just as on Windows.
@@ -124,7 +124,7 @@ def test_the_plain_wheel_works_in_an_empty_folder(wheel, tmp_path):
 
 def test_the_wheel_releases_and_grades_beside_the_masters_alone(wheel, tmp_path):
     user = Installed(wheel, tmp_path)
-    user.install("[instructor]")
+    user.install()
     (user.folder / "instructor").mkdir()
     shutil.copy(ROOT / "instructor/kmeans.ipynb", user.folder / "instructor")
 

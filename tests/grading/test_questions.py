@@ -214,11 +214,11 @@ def test_most_marks_are_for_what_the_book_does_not_answer(lab):
 
 @every_lab
 def test_the_books_copy_is_in_step_with_its_master(lab):
-    from course.grading.release import assign
+    from course.grading.copies import copies_of
 
     stored, fresh = (
         read_notebook(ROOT / f"chapters/{lab}/lab.ipynb"),
-        assign(master(lab)).student,
+        copies_of(master(lab)).student,
     )
     assert stored.metadata[METADATA_KEY]["master"] == master(lab).digest, (
         "Run: course sync-labs"
