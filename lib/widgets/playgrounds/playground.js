@@ -161,6 +161,7 @@ export function mount(figure, respond) {
     act(pointerShares(event));
   });
 
+  plane.addEventListener("keyup", () => figure.classList.add("by-keyboard"));
   plane.addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     chosen = [...plane.children].indexOf(/** @type {Element} */ (event.target));
