@@ -42,6 +42,13 @@ def cases() -> Iterator[Case]:
     tails = np.random.default_rng(1).standard_t(5, (12_000, 7))
     tails += 6 * np.eye(6, 7)[groups]
     yield _case("untuned heavy tails", tails, groups, solvers=SOLVERS[1:])
+    filled, groups = shapes.moons(4000, 0.09)
+    filled[::2000, 1] = 9999
+    yield _case("fill values", filled, groups)
+    yield _case("fill values", filled[::4], groups[::4], sigma=0.1)
+    blobs, groups = datasets.blobs(5 * np.eye(4), 1500)
+    flags = np.random.default_rng(2).random((len(blobs), 8)) < 0.01
+    yield _case("rare 0/1 columns", np.hstack([blobs, flags]), groups, solvers=SOLVERS[1:])
 
 
 def _case(

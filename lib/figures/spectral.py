@@ -6,12 +6,11 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap, to_rgba
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
-from scipy.sparse.csgraph import shortest_path
 
 from lib.checks import Floats, Indices
 from lib.figures.common import plane, points
 from lib.figures.style import BLUE, GREY, INK, ORANGE, PALE, RED, colour, marker
-from lib.spectral.weights import Graph, dense
+from lib.spectral.graphs import Graph, as_array
 
 SIGNED = LinearSegmentedColormap.from_list("signed", [ORANGE, "white", BLUE])
 FAINTEST_EDGE = 0.02
@@ -21,7 +20,7 @@ def edges(
     ax: Axes, X: Floats, W: Graph, labels: Indices | None = None, width: float = 1
 ) -> None:
     """A line for each visible edge, darker if heavier. Those that `labels` cuts are red."""
-    W = dense(W)
+    W = as_array(W)
     i, j = np.nonzero(np.triu(W, 1) > FAINTEST_EDGE)
     shades = np.tile(to_rgba(GREY), (len(i), 1))
     shades[:, 3] = np.minimum(W[i, j], 1) ** 0.7
@@ -60,7 +59,10 @@ def network(
 
 def layout(W: Graph, seed: int = 0) -> Floats:
     """Positions for a connected graph whose distances resemble the numbers of hops (stress majorization)."""
-    hops = shortest_path(W, unweighted=True) + np.eye(W.shape[0])
+    hops = np.where(as_array(W) > 0, 1, np.inf)
+    for via in range(len(hops)):  # Floyd and Warshall's shortest paths
+        hops = np.minimum(hops, hops[:, [via]] + hops[via])
+    np.fill_diagonal(hops, 1)
     stiffness = hops**-2 - np.eye(len(hops))
     X = np.random.default_rng(seed).normal(size=(len(hops), 2))
     for _ in range(500):
@@ -76,7 +78,7 @@ def layout(W: Graph, seed: int = 0) -> Floats:
 
 def matrix(ax: Axes, W: Graph, title: str = "W: from 0 (white) to 1 (dark)") -> None:
     """The weights as a square of shades."""
-    ax.imshow(dense(W), cmap="Blues", vmin=0, vmax=1)
+    ax.imshow(as_array(W), cmap="Blues", vmin=0, vmax=1)
     ax.set(xlabel="point j", ylabel="point i", title=title)
     ax.spines[:].set_visible(True)
 

@@ -1,21 +1,31 @@
-"""Spectral clustering: cut a graph of similarities where the eigenvectors of its Laplacian say.
-
-Read `graphs`, `laplacians`, `cuts`, `splitting` and `clustering`. The other modules make them fast and safe.
-"""
+"""Spectral clustering: cut a graph of similarities where its Laplacian's eigenvectors say."""
 
 from lib.spectral.affinity import Peel, affinity_clusters, leading_eigenpair, peels
 from lib.spectral.clustering import SpectralClustering, cluster_graph, spectral_clustering
-from lib.spectral.cuts import Split, best_cut, cut, minimum_cut, normalized_cut, ratio_cut
-from lib.spectral.eigen import Spectrum, TieWarning
-from lib.spectral.embedding import eigengap, spectrum
+from lib.spectral.cuts import (
+    Fiedler,
+    Split,
+    Sweep,
+    best_cut,
+    cut,
+    fiedler,
+    fiedler_split,
+    minimum_cut,
+    normalized_cut,
+    ratio_cut,
+    sweep_cut,
+)
 from lib.spectral.graphs import gaussian_graph, islands, neighbour_graph, scaled_graph
 from lib.spectral.laplacians import (
+    Spectrum,
+    TieWarning,
     degrees,
+    eigengap,
     laplacian,
     normalized_laplacian,
     random_walk_laplacian,
+    spectrum,
 )
-from lib.spectral.splitting import Fiedler, Sweep, fiedler, fiedler_split, sweep_cut
 
 __all__ = [
     "Fiedler",

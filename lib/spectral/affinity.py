@@ -3,20 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
 
 import numpy as np
-from scipy.sparse.linalg import eigsh
 
 from lib.checks import Floats, Indices, as_count, as_positive
 from lib.spectral.cuts import first_least
-from lib.spectral.eigen import SOLVE_DIRECTLY
-from lib.spectral.weights import Graph, as_graph, dense, island_numbers
+from lib.spectral.graphs import LARGE_GRAPH, Graph, as_array, as_graph, components
 
 
 @dataclass(frozen=True, eq=False)
 class Peel:
-    """One round: the vertices still left, their matrix's leading eigenpair, and the cluster taken."""
+    """One round: the vertices left, their matrix's leading eigenpair, and the cluster taken."""
 
     left: Indices
     value: float
@@ -24,14 +21,26 @@ class Peel:
     members: Indices
 
 
-def leading_eigenpair(W: Any) -> tuple[float, Floats]:
-    """The largest aᵀWa over unit vectors, and the a ≥ 0 that reaches it, within one island."""
+def leading_eigenpair(W: Graph) -> tuple[float, Floats]:
+    """max aᵀWa over unit vectors, and the a ≥ 0 that reaches it, within one island.
+
+    Lesson: chapters/spectral/graphs.ipynb
+    >>> round(leading_eigenpair(np.ones((4, 4)))[0], 6)
+    3.0
+    """
     return _leading(as_graph(W))
 
 
-def peels(W: Any, threshold: float = 0.1) -> Iterator[Peel]:
-    """Take the entries above `threshold` times the largest as a cluster, and repeat."""
-    W, threshold = as_graph(W), _as_share(threshold)
+def peels(W: Graph, threshold: float = 0.1) -> Iterator[Peel]:
+    """Take the cluster {i : aᵢ > threshold × max a}, remove it, and repeat.
+
+    Lesson: chapters/spectral/graphs.ipynb
+    >>> [peel.members.tolist() for peel in peels([[0, 0, 1], [0, 0, 0], [1, 0, 0]])]
+    [[0, 2], [1]]
+    """
+    if as_positive(threshold, "threshold") >= 1:
+        raise ValueError(f"threshold is a share, below 1, but is {threshold}.")
+    W = as_graph(W)
     left = np.arange(W.shape[0])
     while len(left):
         value, vector = _leading(W[np.ix_(left, left)])
@@ -40,46 +49,37 @@ def peels(W: Any, threshold: float = 0.1) -> Iterator[Peel]:
         left = left[~is_member]
 
 
-def affinity_clusters(W: Any, k: int, threshold: float = 0.1) -> Indices:
-    """Peel off k clusters. Each vertex left over joins the one that it is most attached to."""
-    W, k = as_graph(W), as_count(k, "k")
-    rounds = list(islice(peels(W, threshold), k))
+def affinity_clusters(W: Graph, k: int, threshold: float = 0.1) -> Indices:
+    """Peel off k clusters. A vertex i that is left joins the A with the largest Σ_{j∈A} wᵢⱼ.
+
+    Lesson: chapters/spectral/graphs.ipynb
+    >>> affinity_clusters([[0, 0, 1], [0, 0, 0], [1, 0, 0]], 2).tolist()
+    [0, 1, 0]
+    """
+    W = as_graph(W)
+    rounds = list(islice(peels(W, threshold), as_count(k, "k")))
     if len(rounds) < k:
-        raise ValueError(
-            f"k is {k}, but {len(rounds)} clusters took every vertex of W. Raise threshold, or lower k."
-        )
-    members = np.zeros((W.shape[0], k))
-    for j, peel in enumerate(rounds):
-        members[peel.members, j] = 1
+        raise ValueError(f"{len(rounds)} clusters took every vertex of W. Lower k.")
+    members = np.column_stack([np.isin(range(W.shape[0]), p.members) for p in rounds])
     while (is_left := ~members.any(axis=1)).any():
         attachment = W @ members
-        joining = is_left & attachment.any(axis=1)
-        if not joining.any():
-            raise ValueError(
-                f"{is_left.sum()} vertices of W have no path to any of the {k} clusters. Raise k."
-            )
-        members[joining, attachment[joining].argmax(axis=1)] = 1
+        if not (joining := is_left & attachment.any(axis=1)).any():
+            raise ValueError("Some vertices of W have no path to any cluster. Raise k.")
+        members[joining, attachment[joining].argmax(axis=1)] = True
     return members.argmax(axis=1)
 
 
 def _leading(W: Graph) -> tuple[float, Floats]:
-    n, unit = W.shape[0], W.max()
+    n, unit, island = W.shape[0], W.max(), components(W)
     if unit == 0:
         return 0.0, np.eye(1, n)[0]
-    if n <= SOLVE_DIRECTLY:
-        values, vectors = np.linalg.eigh(dense(W) / unit)
-    else:
+    if n > LARGE_GRAPH:
+        from scipy.sparse.linalg import eigsh
+
         values, vectors = eigsh(W / unit, 1, which="LA", v0=np.ones(n))
+    else:
+        values, vectors = np.linalg.eigh(as_array(W) / unit)
     # Equal islands share the eigenvalue, and the solver may return any blend of them.
-    sizes = np.linalg.norm(vectors[:, values >= (1 - 1e-12) * values[-1]], axis=1)
-    islands = island_numbers(W)
-    sizes[islands != islands[first_least(sizes.max() * 2 - sizes)]] = 0
-    return float(unit * values[-1]), sizes / np.linalg.norm(sizes)
-
-
-def _as_share(threshold: float) -> float:
-    if as_positive(threshold, "threshold") >= 1:
-        raise ValueError(
-            f"threshold is a share of the largest entry, below 1, but is {threshold}."
-        )
-    return float(threshold)
+    a = np.linalg.norm(vectors[:, values >= (1 - 1e-12) * values[-1]], axis=1)
+    a[island != island[first_least(-a)]] = 0
+    return float(unit * values[-1]), a / np.linalg.norm(a)

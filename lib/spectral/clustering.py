@@ -1,49 +1,22 @@
 """The whole method: a graph, its first k eigenvectors, and k-means on their rows."""
 
 import warnings
-from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+from numpy.random import Generator
 from numpy.typing import ArrayLike
-from scipy import linalg, sparse
 
-from lib.checks import (
-    Floats,
-    Indices,
-    Seed,
-    as_cluster_count,
-    as_count,
-    as_generator,
-    as_matrix,
-    as_positive,
-)
-from lib.fast.threads import one_blas_thread
-from lib.kmeans import kmeans, lloyd
-from lib.spectral.eigen import RESOLUTION, Accuracy, Spectrum, TieWarning, are_tied
-from lib.spectral.embedding import NormalizedGraph
-from lib.spectral.graphs import LIGHTEST, NEIGHBOURS, gaussian_graph, scaled_graph
-from lib.spectral.joining import clump_centres, join_nearest
-from lib.spectral.neighbours import distinct_rows
-from lib.spectral.rounded import NeedsFloat64Error, require_float64, rounded_gaussian_graph
-from lib.spectral.weights import as_graph, in_order_of_appearance
-
-# An eigenvalue's error is about the square of its residual, or less than its last fall.
-ENOUGH = Accuracy(residual=1e-3, fall=1e-5, last_fall=1e-5)
-ROUGH = Accuracy(residual=2e-3, fall=1e-3, last_fall=0.03, is_wary=False)
-# An island this many times smaller than another is poorly described by a coarse graph.
-UNEVEN = 4
-LONGEST_TIE = 8
-# The least weight that ties strays on, and the ratio λₖ₊₁ / λₖ that then shows k clear groups.
-FIRMLY, CLEAR_GAP = 1e-3, 2
-# Unit rows with a mean squared distance to their centroids below this are plainly grouped.
-TIGHT = 0.15
+from lib import checks, kmeans
+from lib.checks import Floats, Indices, Numbers, Seed
+from lib.spectral import graphs, remote
+from lib.spectral.graphs import Graph, components, in_order_of_appearance
+from lib.spectral.laplacians import Spectrum, TieWarning, eigenpairs
 
 
 @dataclass(frozen=True, eq=False)
 class SpectralClustering:
-    """Labels (n,), the unit rows that were clustered (n, k), and the first k + 1 eigenvalues of L_sym."""
+    """Labels (n,), the unit rows that were clustered, and the first k + 1 eigenvalues of L_sym."""
 
     labels: Indices = field(repr=False)
     embedding: Floats = field(repr=False)
@@ -53,139 +26,125 @@ class SpectralClustering:
 def spectral_clustering(
     X: ArrayLike, k: int, sigma: float | None = None, seed: Seed = 0
 ) -> SpectralClustering:
-    """Cluster the rows of X on the full Gaussian graph with `sigma`, or else on `scaled_graph`.
+    """`cluster_graph` with W = `gaussian_graph(X, sigma)`, or else `scaled_graph(X)`.
 
-    Equal rows share a label. Clusters are numbered in order of appearance.
+    Lesson: chapters/spectral/normalized.ipynb
+    >>> spectral_clustering([[0], [1], [2], [7], [8], [9]], 2).labels.tolist()
+    [0, 0, 0, 1, 1, 1]
     """
-    X = as_matrix(X)
-    k, seed = as_cluster_count(k, len(X)), as_generator(seed)
-    first, copy_of = distinct_rows(X)
-    if len(first) < k:
+    X, rng = checks.as_matrix(X), checks.as_generator(seed)
+    as_bytes = np.ascontiguousarray(X + 0.0, ">f8").view(f"V{8 * X.shape[1]}").ravel()
+    _, first, copy_of, copies = np.unique(as_bytes, True, True, True)
+    if checks.as_cluster_count(k, len(X)) > len(first):
         raise ValueError(f"k is {k}, but X has only {len(first)} distinct rows. Lower k.")
-    with one_blas_thread():
-        if sigma is None:
-            fit = _by_neighbours(X[first], np.bincount(copy_of), k, seed)
-            return _for_rows(fit, copy_of)
-        fit = _by_full_graph(X, as_positive(sigma, "sigma"), k, seed)
-    if len(first) == k:
-        fit = SpectralClustering(copy_of, fit.embedding, fit.eigenvalues)
+    if sigma is None:
+        return _for_rows(_by_scaling(X[first], copies, k, rng), copy_of)
+    W = graphs.gaussian_graph(X, sigma)
+    pieces = components(W > 1e-6)  # a lighter edge is longer than 5σ
+    groups = (pieces + 1) * (np.bincount(pieces) <= max(len(X) / (10 * k), 1))[pieces]
+    fit = _with_remote(X, W, groups, k, rng, is_full=True)
+    if groups.any():  # report the eigenvalues of the whole graph, with its remote rows
+        fit = replace(fit, eigenvalues=eigenpairs(W, k + 1).values)
     return _for_rows(fit, first[copy_of])
 
 
-@one_blas_thread()
-def cluster_graph(W: Any, k: int, seed: Seed = 0) -> SpectralClustering:
-    """Cluster the vertices of a given graph, dense or sparse."""
-    graph = NormalizedGraph(as_graph(W))
-    if as_count(k, "k") > graph.size:
-        raise ValueError(f"k is {k}, but W has only {graph.size} vertices. Lower k.")
-    return _cluster(graph, int(k), as_generator(seed), "W", "more edges", ENOUGH)
+def cluster_graph(W: Graph, k: int, seed: Seed = 0) -> SpectralClustering:
+    """k-means on the rows uᵢ / ‖uᵢ‖ of U = (v₁ … vₖ), the first k eigenvectors of L_sym.
+
+    Lesson: chapters/spectral/normalized.ipynb
+    >>> cluster_graph(np.kron(np.eye(2), np.ones((2, 2))) + 0.1, 2).labels.tolist()
+    [0, 0, 1, 1]
+    """
+    W, rng = graphs.as_graph(W), checks.as_generator(seed)
+    if checks.as_count(k, "k") > W.shape[0]:
+        raise ValueError(f"k is {k}, but W has only {W.shape[0]} vertices. Lower k.")
+    return _cluster(W, eigenpairs(W, k + 1), k, rng)
 
 
-def _cluster(
-    graph: NormalizedGraph, k: int, seed: Seed, name: str, cure: str, accuracy: Accuracy
-) -> SpectralClustering:
-    found = graph.spectrum(k + 1, accuracy)
-    if k == 1:
-        return SpectralClustering(
-            np.zeros(graph.size, np.intp), np.ones((graph.size, 1)), found.values
-        )
-    if graph.island_count == k:
-        return SpectralClustering(graph.islands, np.eye(k)[graph.islands], found.values)
-    if k < graph.size and found.values[k] < RESOLUTION:
-        pieces = graph.island_count if graph.island_count > k else f"more than {k}"
+def _cluster(W: Graph, found: Spectrum, k: int, rng: Generator) -> SpectralClustering:
+    values, U = found.values[: k + 1], found.vectors[:, :k]
+    if 1 < k < len(U) and values[k] < 1e-13:
         raise ValueError(
-            f"{name} falls into {pieces} pieces with next to no weight between them, so it "
-            f"cannot say how to form {k} clusters. Use {cure}; or raise k."
+            f"The graph falls into more than {k} pieces, with next to no weight between "
+            "them. Give it more edges (a larger sigma, or none), or raise k."
         )
-    embedding = graph.unit_rows(_first_vectors(graph, found, k, name))
-    return SpectralClustering(_group(embedding, k, seed), embedding, found.values)
+    if 1 < k < len(U) and values[k] < 1.001 * values[k - 1]:
+        more, V = eigenpairs(W, k + 8, tolerance=1e-10)
+        U = V[:, more <= (1 + 1e-7) * more[k - 1] + 1e-14]  # keep all that tie with λₖ
+        if U.shape == V.shape:
+            raise ValueError(f"λ{k} is a much repeated eigenvalue. Change k or sigma.")
+        if U.shape[1] > k:
+            warnings.warn(f"λ{k} = λ{k + 1}: other clusters are as good.", TieWarning, 3)
+    rows = unit_rows(U, W) if k > 1 else np.ones((len(U), 1))
+    return SpectralClustering(in_order_of_appearance(group(rows, k, rng)), rows, values)
 
 
-def _first_vectors(graph: NormalizedGraph, found: Spectrum, k: int, name: str) -> Floats:
-    """The first k eigenvectors, and any that tie with the last: no choice among those is better."""
-    if k == graph.size or found.values[k] - found.values[k - 1] > 1e-4 * found.values[k]:
-        return found.vectors[:, :k]
-    require_float64(graph.L)
-    values, vectors = graph.spectrum(k + LONGEST_TIE)
-    is_kept = are_tied(values[k - 1], values)
-    if is_kept.sum() == k:
-        return vectors[:, :k]
-    if is_kept.all():
-        raise ValueError(
-            f"{name} has a much repeated eigenvalue, so no split into {k} clusters is better "
-            "than another. Choose another k, or a smaller sigma if all weights are nearly equal."
-        )
-    message = f"{name} has eigenvalues {k} and {k + 1} equal, so other clusterings are as good as this."
-    warnings.warn(message, TieWarning, stacklevel=5)
-    return vectors[:, is_kept]
+def unit_rows(U: Floats, W: Graph) -> Floats:
+    """Scale each row to length 1. One that is mostly rounding error follows its neighbours."""
+    U = U * (np.linalg.norm(U, axis=1, keepdims=True) > 0.01 / np.sqrt(len(U)))
+    while len(short := np.flatnonzero(~U.any(axis=1))):
+        pull = W[short] @ U.any(axis=1)
+        firmest = short[pull >= 0.01 * pull.max()]
+        U[firmest] = U[np.ravel((W[firmest] * U.any(axis=1)).argmax(axis=1))]
+    return U / np.linalg.norm(U, axis=1, keepdims=True)
 
 
-def _group(embedding: Floats, k: int, seed: Seed) -> Indices:
-    """k-means. Clusters lie near right angles here, so k such rows are nearly always start enough."""
-    sample = embedding[:: len(embedding) // (200 * k) + 1]
-    # All rows have length 1, so a slight taper keeps rounding from choosing the first.
-    tapered = sample.T * np.linspace(1, 0.999, len(sample))
-    fit = lloyd(
-        embedding, sample[linalg.qr(tapered, mode="r", pivoting=True)[1][:k]], 10_000
-    )
-    if fit.inertia > TIGHT * len(embedding):
-        fit = min(fit, kmeans(embedding, k, seed), key=lambda each: round(each.inertia, 6))
-    return in_order_of_appearance(fit.labels)
+def group(rows: Floats, k: int, rng: Generator) -> Indices:
+    """k-means, started from k rows that are as near to right angles as possible."""
+    fits = []
+    for _ in range(10):
+        chosen, cosines = [rng.integers(len(rows))], np.full(len(rows), -1.0)
+        while len(chosen) < k:
+            cosines = np.maximum(cosines, rows @ rows[chosen[-1]])
+            chosen.append(cosines.argmin())
+        fits.append(kmeans.lloyd(rows, rows[chosen], 10_000))
+        if fits[-1].inertia < 0.15 * len(rows):  # tight clumps need no other start
+            break
+    return min(fits, key=lambda fit: round(fit.inertia, 6)).labels
 
 
-def _by_full_graph(X: Floats, sigma: float, k: int, seed: Seed) -> SpectralClustering:
-    settings = k, seed, f"The graph with sigma={sigma:g}", "a larger sigma, or none", ENOUGH
-    with suppress(NeedsFloat64Error):
-        return _cluster(NormalizedGraph(rounded_gaussian_graph(X, sigma, k)), *settings)
-    return _cluster(NormalizedGraph(gaussian_graph(X, sigma)), *settings)
-
-
-def _by_neighbours(X: Floats, copies: Indices, k: int, seed: Seed) -> SpectralClustering:
+def _by_scaling(X: Floats, copies: Numbers, k: int, rng: Generator) -> SpectralClustering:
     """Cluster distinct rows, each of which stands for so many copies."""
-    graph = _default_graph(X, copies, k, LIGHTEST)
-    if graph.island_count <= k or k == 1:
-        sizes = np.bincount(graph.islands)
-        accuracy = ROUGH._replace(is_wary=bool(sizes.max() > UNEVEN * sizes.min()))
-        settings = k, seed, "The neighbour graph of X", "a sigma", accuracy
-        fit = _cluster(graph, *settings)
-        if graph.island_count < k and _has_strays(graph, fit.labels):
-            # Strays may have taken a whole cluster. Tie them on, if that shows k clear groups.
-            firm = _default_graph(X, copies, k, FIRMLY)
-            tied = _cluster(firm, *settings)
-            is_clear = tied.eigenvalues[k] > CLEAR_GAP * tied.eigenvalues[k - 1]
-            if is_clear and not _has_strays(firm, tied.labels):
-                return tied
+    if (n := len(X)) == 1:
+        return cluster_graph([[0]], 1)
+    # Ten neighbours, but fewer than a cluster holds, and more on a line, to pass chance gaps.
+    m = max(min(10, n // k - 1), 2, min(n // k // 30, 50) * (X.shape[1] == 1))
+    distances, nearest = graphs.nearest_neighbours(X, min(m, n - 1))
+    weights = graphs.scaled_weights(distances, nearest) * np.sqrt(copies)[nearest]
+    dense = n <= graphs.LARGE_GRAPH
+    W = graphs.from_choices(nearest, weights * np.sqrt(copies)[:, None], dense)
+    is_long = distances > 6 * distances.mean(axis=1)[nearest]
+    short = graphs.from_choices(nearest, ~is_long, dense) if is_long.any() else W
+    pieces, is_far = components(short), is_long.any(axis=1)
+    if (sizes := np.bincount(pieces)).max() < n / (10 * k):  # clumps count as rows
+        means = kmeans.update(X, pieces, len(sizes))
+        return _for_rows(_by_scaling(means, np.bincount(pieces, copies), k, rng), pieces)
+    is_remote = (sizes < n / (10 * k)) | (np.bincount(pieces, is_far) > sizes / 2)
+    groups = (1 + np.where(is_far, n + np.arange(n), pieces)) * is_remote[pieces]
+    return _with_remote(X, W, groups, k, rng, is_full=False)
+
+
+def _with_remote(
+    X: Floats, W: Graph, groups: Indices, k: int, rng: Generator, is_full: bool
+) -> SpectralClustering:
+    """Cluster the rows of group 0. The other groups are remote, and get any spare clusters."""
+    main = np.flatnonzero(groups == 0)
+    if has_remote := max(k, len(X) / 2) <= len(main) < len(X):
+        W = W[np.ix_(main, main)]
+    found = eigenpairs(W, k + 1, tolerance=1e-6 if is_full else 1e-3)
+    spare = remote.spare_clusters(found.values, groups) if has_remote else 0
+    if not is_full and not found.values.any() and (islands := components(W)).max() >= k:
+        labels = remote.single_linkage(X[main] if has_remote else X, islands, k)
+        fit = SpectralClustering(labels, np.eye(k)[labels], found.values)
+    else:
+        fit = _cluster(W, found, k - spare, rng)
+    if not has_remote:
         return fit
-    centres = (
-        clump_centres(X, graph.islands) if graph.island_count > NEIGHBOURS * k else None
-    )
-    if centres is not None:
-        sizes = np.bincount(graph.islands, copies).astype(np.intp)
-        return _for_rows(_by_neighbours(centres, sizes, k, seed), graph.islands)
-    labels = join_nearest(X, graph.islands, k)
-    return SpectralClustering(labels, np.eye(k)[labels], np.zeros(k + 1))
-
-
-def _has_strays(graph: NormalizedGraph, labels: Indices) -> bool:
-    """Whether some cluster is thinly connected, and has far less than its share of the volume."""
-    sizes, volumes = np.bincount(labels), np.bincount(labels, graph.roots**2)
-    is_thin = volumes / sizes < 0.75 * volumes.sum() / sizes.sum()
-    return bool(np.any(is_thin & (volumes < volumes.mean() / 4)))
-
-
-def _default_graph(X: Floats, copies: Indices, k: int, lightest: float) -> NormalizedGraph:
-    n, usual_size = len(X), len(X) // k
-    if n == 1:
-        return NormalizedGraph(np.zeros((1, 1)))
-    # In a small table, ten neighbours would reach outside a cluster of the usual size.
-    neighbours = min(NEIGHBOURS, max(usual_size - 1, 2), n - 1)
-    if X.shape[1] == 1:  # on a line there is no way around a chance gap
-        neighbours = max(neighbours, min(usual_size // 30, 5 * NEIGHBOURS))
-    W = scaled_graph(X, neighbours, lightest)
-    if copies.max() > 1:
-        heavier = sparse.diags_array(np.sqrt(copies), format="csr")
-        W = heavier @ W @ heavier
-    return NormalizedGraph(W)
+    own, nearest = remote.single_linkage(X, groups, spare + 1), np.cumsum(groups == 0) - 1
+    nearest[groups > 0] = kmeans.assign(X[groups > 0], X[main])
+    labels = np.where(own > 0, k - own, fit.labels[nearest])
+    rows = np.c_[fit.embedding[nearest] * (own == 0)[:, None], np.eye(spare + 1)[own, 1:]]
+    return SpectralClustering(labels, rows, np.append(np.zeros(spare), fit.eigenvalues))
 
 
 def _for_rows(fit: SpectralClustering, vertices: Indices) -> SpectralClustering:

@@ -1,20 +1,17 @@
-"""What it costs to cut a graph into parts, and the best cut in two. Labels may be of any type."""
+"""What it costs to cut a graph into parts, and how to find a good cut in two."""
 
-from collections.abc import Callable
+import warnings
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib.checks import Floats, Indices, Numbers, as_labels
-from lib.fast.blocks import row_blocks
-from lib.spectral.weights import Graph, as_graph, dense
+from lib.checks import Floats, Indices, Numbers, as_labels, as_vector
+from lib.spectral.graphs import Graph, as_array, as_graph, components
+from lib.spectral.laplacians import TieWarning, eigenpairs, starting_positive
 
 Objective = Literal["cut", "ratio", "normalized"]
-
-MOST_FOR_BRUTE_FORCE = 24
-MOST_FOR_MINIMUM_CUT = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,42 +22,77 @@ class Split:
     value: float
 
 
-def cut(W: Any, labels: ArrayLike) -> float:
-    """The total weight of the edges between different parts, each counted once."""
-    return _cost(as_graph(W), labels, "cut")
+class Fiedler(NamedTuple):
+    """The second smallest eigenvalue of L = D − W, and its unit eigenvector."""
+
+    value: float
+    vector: Floats
 
 
-def ratio_cut(W: Any, labels: ArrayLike) -> float:
-    """Σ cut(A, Ā) / |A| over the parts A."""
-    return _cost(as_graph(W), labels, "ratio")
+@dataclass(frozen=True, eq=False)
+class Sweep(Split):
+    """The best split of a sweep. `values[m - 1]` is the cost of splitting off `order[:m]`."""
+
+    order: Indices = field(repr=False)
+    values: Floats = field(repr=False)
 
 
-def normalized_cut(W: Any, labels: ArrayLike) -> float:
-    """Σ cut(A, Ā) / vol(A) over the parts A. A part without edges adds 0."""
-    return _cost(as_graph(W), labels, "normalized")
+def cut(W: Graph, labels: ArrayLike) -> float:
+    """½ Σ cut(A, Ā) over the parts A: the total weight of the edges between parts.
+
+    Lesson: chapters/spectral/cuts.ipynb
+    >>> cut(np.ones((3, 3)), [0, 0, 1])
+    2.0
+    """
+    return float(costs_of_parts(as_graph(W), labels, "cut").sum())
 
 
-def best_cut(W: Any, objective: Objective = "ratio") -> Split:
-    """The best of all 2ⁿ⁻¹ − 1 splits in two, by trying each."""
-    W = _small_graph(W, MOST_FOR_BRUTE_FORCE, "Each vertex doubles the work")
-    n, d = len(W), W.sum(axis=1)
-    best = Split(np.zeros(n, np.intp), np.inf)
-    for block in row_blocks(2 ** (n - 1) - 1, n):
-        codes = 2 * np.arange(block.start + 1, block.stop + 1)
-        inside = (codes[:, None] >> np.arange(n) & 1).astype(float)
-        cuts = np.einsum("ij,ij->i", inside @ W, 1 - inside)
-        sizes = inside.sum(axis=1)
-        values = share(objective, cuts, sizes, inside @ d)
-        values += share(objective, cuts, n - sizes, (1 - inside) @ d)
-        winner = first_least(values)
-        if values[winner] < (1 - 1e-9) * best.value:
-            best = Split(inside[winner].astype(np.intp), float(values[winner]))
-    return best
+def ratio_cut(W: Graph, labels: ArrayLike) -> float:
+    """Σ cut(A, Ā) / |A| over the parts A.
+
+    Lesson: chapters/spectral/cuts.ipynb
+    >>> ratio_cut(np.ones((3, 3)), [0, 0, 1])
+    3.0
+    """
+    return float(costs_of_parts(as_graph(W), labels, "ratio").sum())
 
 
-def minimum_cut(W: Any) -> Split:
-    """The lightest cut of all, by Stoer and Wagner's method, in O(n³) time."""
-    W = _small_graph(W, MOST_FOR_MINIMUM_CUT, "The work grows as n³")
+def normalized_cut(W: Graph, labels: ArrayLike) -> float:
+    """Σ cut(A, Ā) / vol(A) over the parts A. A part without edges adds 0.
+
+    Lesson: chapters/spectral/normalized.ipynb
+    >>> normalized_cut(np.ones((3, 3)), [0, 0, 1])
+    1.5
+    """
+    return float(costs_of_parts(as_graph(W), labels, "normalized").sum())
+
+
+def best_cut(W: Graph, objective: Objective = "ratio") -> Split:
+    """A = argmin of the objective over all 2ⁿ⁻¹ − 1 splits in two, by trying each.
+
+    Lesson: chapters/spectral/cuts.ipynb
+    >>> best_cut([[0, 4, 0], [4, 0, 1], [0, 1, 0]])
+    Split(value=1.5)
+    """
+    W = as_array(as_splittable(W, most=24))
+    n, d, values = len(W), W.sum(axis=1), []
+    for start in range(2, 2**n, 2**14):  # bit i of an even number is vertex i's label
+        inside = np.arange(start, min(start + 2**14, 2**n), 2)[:, None] >> np.arange(n) & 1
+        cuts = (inside @ W * (1 - inside)).sum(axis=1)
+        sides = [cost(objective, cuts, z.sum(axis=1), z @ d) for z in (inside, 1 - inside)]
+        values.append(sides[0] + sides[1])
+    best = first_least(every := np.concatenate(values))
+    return Split(2 * (best + 1) >> np.arange(n) & 1, float(every[best]))
+
+
+def minimum_cut(W: Graph) -> Split:
+    """A = argmin of cut(A, Ā), by Stoer and Wagner's method, in O(n³) time.
+
+    Lesson: chapters/spectral/cuts.ipynb
+    >>> minimum_cut([[0, 4, 0], [4, 0, 1], [0, 1, 0]])
+    Split(value=1.0)
+    """
+    W = as_array(as_splittable(W, most=1000))
     n = len(W)
     owner, best = np.arange(n), Split(np.zeros(n, np.intp), np.inf)
     for left in range(n, 1, -1):
@@ -80,50 +112,114 @@ def minimum_cut(W: Any) -> Split:
     return best
 
 
-def share(objective: Objective, cuts: Numbers, sizes: Numbers, volumes: Numbers) -> Floats:
+def fiedler(W: Graph) -> Fiedler:
+    """λ₂ = min xᵀLx over the unit vectors x whose entries sum to 0, and the x that reaches it.
+
+    Lesson: chapters/spectral/cuts.ipynb
+    >>> round(fiedler([[0, 1, 0], [1, 0, 1], [0, 1, 0]]).value, 6)
+    1.0
+    """
+    return _fiedler(as_splittable(W), warn=False)
+
+
+def fiedler_split(W: Graph) -> Indices:
+    """labelᵢ = 1 where the Fiedler vector is negative, and 0 elsewhere.
+
+    Lesson: chapters/spectral/cuts.ipynb
+    >>> fiedler_split([[0, 4, 0], [4, 0, 1], [0, 1, 0]]).tolist()
+    [0, 0, 1]
+    """
+    x = _fiedler(as_splittable(W)).vector
+    return (x < -1e-9 * np.abs(x).max()).astype(np.intp)
+
+
+def sweep_cut(
+    W: Graph, vector: ArrayLike | None = None, objective: Objective = "ratio"
+) -> Sweep:
+    """The best split A = {i : xᵢ ≤ t} along a vector x, by default Fiedler's.
+
+    Lesson: chapters/spectral/cuts.ipynb
+    >>> sweep_cut([[0, 4, 0], [4, 0, 1], [0, 1, 0]]).labels.tolist()
+    [0, 0, 1]
+    """
+    W = as_splittable(W)
+    n, d = W.shape[0], W.sum(axis=1)
+    x = _fiedler(W).vector if vector is None else as_vector(vector, "vector", n)
+    order = np.argsort(np.round((x - x.min()) / (np.ptp(x) or 1), 12), kind="stable")
+    change = (d - 2 * weight_to_others(W, np.argsort(order), np.greater))[order]
+    below, above = np.cumsum(d[order])[:-1], np.cumsum(d[order][::-1])[-2::-1]
+    # Adding up from the lighter end loses fewer digits. What rounding leaves is 0.
+    cut = np.where(below <= above, np.cumsum(change)[:-1], -np.cumsum(change[::-1])[-2::-1])
+    cut[cut < 1e-14 * np.minimum(below, above)] = 0
+    m = np.arange(1, n)
+    values = cost(objective, cut, m, below) + cost(objective, cut, n - m, above)
+    best = first_least(values)
+    inside = np.argsort(order) <= best
+    return Sweep((inside != inside[0]).astype(np.intp), float(values[best]), order, values)
+
+
+def _fiedler(W: Graph, warn: bool = True) -> Fiedler:
+    island, unit = components(W), W.sum(axis=1).max()
+    if island.any():
+        x = (island == 0) - np.mean(island == 0)
+        values, x = np.array([0.0, island.max() == 1]), x / np.linalg.norm(x)
+    else:
+        values, vectors = eigenpairs(W, 3, unit, tolerance=1e-10)
+        if values[1] < 1e-9 and len(island) <= 2000:  # few of its digits are right
+            values, vectors = _by_elimination(as_array(W) / unit)
+        elif values[1] < 1e-13:
+            raise ValueError("W's weights are too widely spread: rounding hides λ₂.")
+        values, x = values[1:], vectors[:, 1]
+    if warn and np.any(values[1:2] <= (1 + 1e-7) * values[0]):
+        warnings.warn("λ₂ of W is repeated: other splits are as good.", TieWarning, 3)
+    return Fiedler(float(unit * values[0]), x)
+
+
+def _by_elimination(W: Floats) -> tuple[Floats, Floats]:
+    """L's eigenpairs from L⁺ = RRᵀ. Each pivot is a sum of weights, so no digit cancels."""
+    U, pivots = np.zeros_like(W), np.full(len(W), np.inf)
+    for i in range(len(W) - 1):  # Grassmann, Taksar and Heyman's elimination
+        row = W[i, i + 1 :] + (U[:i, i] * pivots[:i]) @ U[:i, i + 1 :]
+        pivots[i] = max(row.sum(), 1e-300)
+        U[i, i + 1 :] = row / pivots[i]
+    R = np.linalg.inv(np.eye(len(W)) - U) / np.sqrt(pivots)
+    vectors, sizes, _ = np.linalg.svd(R - R.mean(axis=0))
+    return np.append(0, sizes[:-1][:2] ** -2), starting_positive(vectors[:, [-1, 0]])
+
+
+def cost(objective: Objective, cuts: Numbers, sizes: Numbers, volumes: Numbers) -> Floats:
     """What a part adds to the objective, from the weight that leaves it, its size and its volume."""
     divisors = {"cut": 2, "ratio": sizes, "normalized": np.where(volumes > 0, volumes, 1)}
     if objective not in list(divisors):
         raise ValueError(f"objective is {objective!r}. Choose from {list(divisors)}.")
-    return cuts / np.asarray(divisors[objective])
+    return cuts / np.asarray(divisors[objective], float)
+
+
+def costs_of_parts(W: Graph, labels: ArrayLike, objective: Objective) -> Floats:
+    """The `cost` of each part of a checked graph."""
+    parts = np.unique(as_labels(labels, rows=W.shape[0]), return_inverse=True)[1]
+    cuts = np.bincount(parts, weight_to_others(W, parts, np.not_equal))
+    return cost(objective, cuts, np.bincount(parts), np.bincount(parts, W.sum(axis=1)))
+
+
+def weight_to_others(W: Graph, keys: Indices, relation: np.ufunc) -> Floats:
+    """For each i, Σⱼ wᵢⱼ over those j for which relation(keys[i], keys[j]) holds."""
+    if isinstance(W, np.ndarray):
+        return np.einsum("ij,ij->i", W, relation(keys[:, None], keys))
+    W = W.tocoo()
+    return 1.0 * np.bincount(W.row, W.data * relation(keys[W.row], keys[W.col]), len(keys))
 
 
 def first_least(values: Floats) -> int:
-    """argmin, but values that differ only by rounding count as a tie, which goes to the first."""
-    return int(np.argmax(values <= values.min() * (1 + 1e-9)))
+    """argmin, but values that differ only by rounding tie, and the first of them wins."""
+    return int(np.argmax(values <= values.min() + 1e-9 * abs(values.min())))
 
 
-def as_splittable(W: Any) -> Graph:
-    """A checked graph with at least two vertices."""
-    W = as_graph(W)
-    if W.shape[0] < 2:
+def as_splittable(W: Graph, most: float = np.inf) -> Graph:
+    """A checked graph with at least two vertices, and at `most` so many."""
+    n = (W := as_graph(W)).shape[0]
+    if n < 2:
         raise ValueError("W has one vertex, and a split needs at least two.")
+    if n > most:
+        raise ValueError(f"W has {n:,} vertices, but the limit is {most:,}. Use sweep_cut.")
     return W
-
-
-def _small_graph(W: Any, most: int, reason: str) -> Floats:
-    W = as_splittable(W)
-    if W.shape[0] > most:
-        raise ValueError(
-            f"W has {W.shape[0]:,} vertices. {reason}, so the limit is {most:,}. Use sweep_cut."
-        )
-    return dense(W)
-
-
-def _cost(W: Graph, labels: ArrayLike, objective: Objective) -> float:
-    parts = np.unique(as_labels(labels, rows=W.shape[0]), return_inverse=True)[1]
-    leaving = np.bincount(parts, weight_to_others(W, parts, np.not_equal))
-    sizes, volumes = np.bincount(parts), np.bincount(parts, W.sum(axis=1))
-    return float(share(objective, leaving, sizes, volumes).sum())
-
-
-def weight_to_others(W: Graph, keys: Indices, counts: Callable[..., Any]) -> Floats:
-    """For each i, Σⱼ wᵢⱼ over those j for which counts(keys[i], keys[j]) holds."""
-    if isinstance(W, np.ndarray):
-        blocks = row_blocks(*W.shape)
-        return np.concatenate(
-            [(W[b] * counts(keys[b, None], keys)).sum(axis=1) for b in blocks]
-        )
-    edges = W.tocoo()
-    chosen = edges.data * counts(keys[edges.row], keys[edges.col])
-    return np.bincount(edges.row, chosen, len(keys)).astype(float)

@@ -1,126 +1,175 @@
-"""From points to a graph. Each function returns the symmetric (n, n) weights, with a zero diagonal."""
+"""From points to a graph: its symmetric (n, n) matrix W of weights, with a zero diagonal."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
 
 from lib.checks import Floats, Indices, as_count, as_matrix, as_positive
 from lib.distances import squared_distances
-from lib.fast.threads import in_parallel
-from lib.spectral.neighbours import Neighbours, nearest_neighbours
-from lib.spectral.weights import as_graph, island_numbers, require_room
 
-NEIGHBOURS = 10
-# No edge to a neighbour is lighter than this, so that a remote point keeps hold of the rest.
-LIGHTEST = 1e-6
-# Without a cap, a clump of nearly equal rows would outweigh all the others.
-MOST_CROWDING = 5
-# The power of `deepen_valleys` rises from 0 between these sizes, and applies within this range.
-DEEPENING_ROWS, DEEPEST_POWER, DENSITY_RANGE = (2000, 4000), 2.5, (0.1, 2)
-# exp(−690) is 1e-300. Smaller numbers lose digits, and slow the processor down.
-LAST_EXPONENT = -690.0
-TILE = 256
-
-
-def gaussian_similarity(squared: Floats, sigma: float) -> Floats:
-    """exp(−‖xᵢ − xⱼ‖² / 2σ²), from the squared distances."""
-    with np.errstate(over="ignore"):
-        exponent = squared * max(-0.5 / sigma / sigma, -1e308)
-    if exponent.min() > LAST_EXPONENT:
-        return np.exp(exponent, out=exponent)
-    return np.exp(exponent, out=np.zeros_like(exponent), where=exponent > LAST_EXPONENT)
+Graph = Any  # a NumPy array, or a SciPy sparse matrix
+LARGE_GRAPH = 500  # vertices; up to here, finding all n eigenvectors takes under 50 ms
+MOST_DENSE_ROWS = 16_000  # 2 GB
 
 
 def gaussian_graph(X: ArrayLike, sigma: float) -> Floats:
-    """The full graph: every pair of rows is joined by its Gaussian similarity."""
+    """The full graph: wᵢⱼ = exp(−‖xᵢ − xⱼ‖² / 2σ²).
+
+    Lesson: chapters/spectral/graphs.ipynb
+    >>> gaussian_graph([[0], [1]], sigma=1).round(2).tolist()
+    [[0.0, 0.61], [0.61, 0.0]]
+    """
     X, sigma = as_matrix(X), as_positive(sigma, "sigma")
-    require_room(
-        len(X),
-        "X",
-        "Use the sparse neighbour graph: spectral_clustering without sigma, or scaled_graph",
-    )
-    W = np.empty((len(X), len(X)))
+    require_room(len(X), "X", "Use the sparse neighbour graph, by leaving out sigma")
+    if len(X) > LARGE_GRAPH:
+        from lib.fast.tiling import gaussian_tiles
 
-    def fill(start: int) -> None:
-        down = slice(start, start + TILE)
-        for across in (slice(left, left + TILE) for left in range(start, len(X), TILE)):
-            tile = gaussian_similarity(squared_distances(X[down], X[across]), sigma)
-            if across == down:
-                tile = np.minimum(tile, tile.T)  # rounding may differ
-            W[down, across], W[across, down] = tile, tile.T
-
-    in_parallel(fill, range(0, len(X), TILE))
-    np.fill_diagonal(W, 0)
-    return W
+        return gaussian_tiles(X, sigma)
+    with np.errstate(over="ignore"):
+        W = np.exp(-squared_distances(X, X) / sigma / sigma / 2)
+    return with_diagonal(W, np.zeros(len(X)))
 
 
 def neighbour_graph(
-    X: ArrayLike, neighbours: int = NEIGHBOURS, mutual: bool = False
-) -> sparse.csr_array:
-    """Weight 1 where either row is among the other's nearest (both, if `mutual`)."""
-    _, rows = _search(X, neighbours)
-    chosen = _directed(rows, np.ones(rows.shape))
-    return chosen.minimum(chosen.T) if mutual else chosen.maximum(chosen.T)
+    X: ArrayLike, neighbours: int = 10, mutual: bool = False, *, dense: bool = False
+) -> Graph:
+    """wᵢⱼ = 1 if either row is among the other's nearest (both, if `mutual`).
+
+    Lesson: chapters/spectral/graphs.ipynb
+    >>> neighbour_graph([[0], [1], [3]], 1, dense=True)[1].tolist()
+    [1.0, 0.0, 1.0]
+    """
+    _, nearest = nearest_neighbours(as_matrix(X), neighbours)
+    choices = from_choices(nearest, np.ones(nearest.shape), dense)
+    return 1.0 * (choices > 0.75 * mutual)
 
 
 def scaled_graph(
-    X: ArrayLike, neighbours: int = NEIGHBOURS, lightest: float = LIGHTEST
-) -> sparse.csr_array:
-    """Join each row to its neighbours, measuring each edge by the scales at its ends."""
-    distances, rows = _search(X, neighbours)
-    sigma = local_scales(distances)
-    roots = np.sqrt(sigma)
-    scales = roots[:, None] * roots[rows]
-    crowding = np.minimum(np.median(sigma) / scales, MOST_CROWDING)
-    weights = crowding * np.exp(-2 * (distances / scales) ** 2)
-    weights = np.maximum(weights, as_positive(lightest, "lightest"))
-    chosen = _directed(rows, deepen_valleys(weights, sigma, rows) / 2)
+    X: ArrayLike, neighbours: int = 10, lightest: float = 1e-3, *, dense: bool = False
+) -> Graph:
+    """wᵢⱼ = (median σ / sᵢⱼ) exp(−2‖xᵢ − xⱼ‖² / sᵢⱼ²) between neighbours, with sᵢⱼ = √(σᵢσⱼ).
+
+    Lesson: chapters/spectral/normalized.ipynb
+    >>> scaled_graph([[0], [1]], 1, dense=True).round(2).tolist()
+    [[0.0, 0.14], [0.14, 0.0]]
+    """
+    distances, nearest = nearest_neighbours(as_matrix(X), neighbours)
+    weights = scaled_weights(distances, nearest, as_positive(lightest, "lightest"))
+    return from_choices(nearest, weights, dense)
+
+
+def scaled_weights(distances: Floats, nearest: Indices, lightest: float = 1e-3) -> Floats:
+    """The weight of the edge from each row to each of its `nearest` rows."""
+    sigma = distances.mean(axis=1)
+    sigma[sigma == 0] = sigma[sigma > 0].min(initial=1e100)  # for rows with many copies
+    s = np.sqrt(sigma[:, None] * sigma[nearest])
+    density = np.minimum(np.median(sigma) / s, 5)
+    weights = np.maximum(density * np.exp(-2 * (distances / s) ** 2), lightest)
+    # A large sample fills the gaps between clusters, and only their low density remains.
+    power = np.interp(len(sigma), (2000, 4000), (0, 2.5))
+    tau = sigma[nearest].mean(axis=1)
+    height = np.clip(np.median(tau) / tau, 0.1, 2) ** power
+    return weights * np.minimum(height[:, None], height[nearest])
+
+
+def nearest_neighbours(X: Floats, neighbours: int) -> tuple[Floats, Indices]:
+    """The distances to each row's nearest other rows, and their numbers, nearest first."""
+    if as_count(neighbours, "neighbours") >= len(X):
+        raise ValueError(f"neighbours is {neighbours}, but X has {len(X)} rows. Lower it.")
+    if len(X) > LARGE_GRAPH:
+        from lib.fast.nearest_neighbours import search
+
+        return search(X, neighbours)
+    squared = squared_distances(X, X)
+    np.fill_diagonal(squared, np.inf)
+    nearest = np.argsort(squared, kind="stable")[:, :neighbours]
+    return np.sqrt(np.take_along_axis(squared, nearest, axis=1)), nearest
+
+
+def from_choices(nearest: Indices, weights: Floats, dense: bool) -> Graph:
+    """Join each row to its `nearest` rows. An edge that only one end chooses counts half."""
+    if dense:
+        require_room(len(nearest), "X", "Leave out dense=True")
+        chosen = np.zeros((len(nearest), len(nearest)))
+        np.put_along_axis(chosen, nearest, weights / 2, axis=1)
+    else:
+        from lib.fast.csr import from_rows
+
+        chosen = from_rows(nearest, weights / 2)
     return chosen + chosen.T
 
 
-def deepen_valleys(weights: Floats, sigma: Floats, rows: Indices) -> Floats:
-    """In a large table, weigh each edge by a power of the density at its thinner end.
+def islands(W: Graph) -> Indices:
+    """Number the connected components: label(i) = label(j) if a path joins i and j.
 
-    A gap that a small sample leaves empty fills up in a large one. Neighbours then reach
-    across it, and only their low density shows that it is there.
+    Lesson: chapters/spectral/graphs.ipynb
+    >>> islands([[0, 0, 1], [0, 0, 0], [1, 0, 0]]).tolist()
+    [0, 1, 0]
     """
-    power = np.interp(len(rows), DEEPENING_ROWS, (0, DEEPEST_POWER))
-    if power == 0:
-        return weights
-    around = sigma[rows].mean(axis=1)  # steadier than σᵢ, which matters in a power
-    heights = np.clip(np.median(around) / around, *DENSITY_RANGE) ** power
-    return weights * np.minimum(heights[:, None], heights[rows])
+    return components(as_graph(W))
 
 
-def local_scales(distances: Floats) -> Floats:
-    """σᵢ: the mean distance from row i to its neighbours."""
-    scales = distances.mean(axis=1)
-    # A row whose neighbours are all copies of it has no scale, and borrows the least.
-    return np.where(scales > 0, scales, scales[scales > 0].min(initial=1e100))
+def components(W: Graph) -> Indices:
+    """`islands` of a checked graph, by a search from each vertex that has no number yet."""
+    if not isinstance(W, np.ndarray):
+        from scipy.sparse.csgraph import connected_components
+
+        return in_order_of_appearance(connected_components(W, connection="strong")[1])
+    numbers = np.full(len(W), -1)
+    while numbers.min() < 0:
+        number, waiting = numbers.max() + 1, [numbers.argmin()]
+        numbers[waiting] = number
+        while waiting and numbers.min() < 0:
+            reached = np.flatnonzero((W[waiting.pop()] > 0) & (numbers < 0))
+            numbers[reached] = number
+            waiting.extend(reached)
+    return numbers
 
 
-def islands(W: Any) -> Indices:
-    """Each vertex's connected component, numbered 0, 1, … in order of appearance."""
-    return island_numbers(as_graph(W))
+def in_order_of_appearance(labels: Indices) -> Indices:
+    """The same groups, renumbered: row 0 is in group 0, the next new group is 1, and so on."""
+    _, first, groups = np.unique(labels, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[groups]
 
 
-def _search(X: ArrayLike, neighbours: int) -> Neighbours:
-    X = as_matrix(X)
-    if as_count(neighbours, "neighbours") >= len(X):
+def as_graph(W: Graph) -> Graph:
+    """A symmetric float64 copy of W without its diagonal. A sparse W stays sparse."""
+    if hasattr(W, "toarray"):
+        from lib.fast.csr import as_csr
+
+        W = as_csr(W)
+    else:
+        require_room(max(getattr(W, "shape", ()), default=0), "W", "Pass a sparse matrix")
+        W = as_matrix(W, "W")
+    if W.shape[0] != W.shape[1]:
+        raise ValueError(f"W must be square, not {W.shape}. For points, use scaled_graph.")
+    if W.min() < 0:
+        raise ValueError("W has a negative weight. Weights are similarities: zero or more.")
+    if (W - W.T).max() > 2e-6 * W.max():  # float32 rounding passes
+        raise ValueError("W is not symmetric. Pass (W + W.T) / 2.")
+    return with_diagonal((W + W.T) / 2, np.zeros(W.shape[0]))
+
+
+def with_diagonal(W: Graph, diagonal: Floats) -> Graph:
+    """W with this diagonal. An array is changed in place."""
+    if not isinstance(W, np.ndarray):
+        from scipy.sparse import diags_array
+
+        return W.tocsr() - diags_array(W.diagonal()) + diags_array(diagonal)
+    np.fill_diagonal(W, diagonal)
+    return W
+
+
+def as_array(W: Graph) -> Floats:
+    """W as a NumPy array."""
+    return W if isinstance(W, np.ndarray) else W.toarray()
+
+
+def require_room(rows: int, name: str, alternative: str) -> None:
+    """Refuse a full matrix that is too large, before any of it is allocated."""
+    if rows > MOST_DENSE_ROWS:
         raise ValueError(
-            f"neighbours is {neighbours}, but each row of X has only {len(X) - 1} others. Lower it."
+            f"{name} has {rows:,} rows, so a full graph needs {8e-9 * rows**2:,.1f} GB of "
+            f"memory; the limit is {MOST_DENSE_ROWS:,} rows. {alternative}."
         )
-    return nearest_neighbours(X, neighbours)
-
-
-def _directed(rows: Indices, weights: Floats) -> sparse.csr_array:
-    n, count = rows.shape
-    # SciPy's solvers and scikit-learn want 32-bit indices.
-    starts = np.arange(0, rows.size + 1, count, dtype=np.int32)
-    chosen = sparse.csr_array(
-        (weights.ravel(), rows.astype(np.int32).ravel(), starts), (n, n)
-    )
-    chosen.sort_indices()
-    return chosen

@@ -1,71 +1,130 @@
-"""The three Laplacians. Each is dense or sparse as W is, and an isolated vertex has a row of zeros."""
+"""The Laplacians, dense or sparse as W is, and their smallest eigenvalues."""
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
+from numpy.typing import ArrayLike
 
-from lib.checks import Floats, Indices
-from lib.fast.blocks import row_blocks
-from lib.fast.threads import in_parallel
-from lib.spectral.products import images
-from lib.spectral.weights import Graph, as_graph
+from lib.checks import Floats, as_count, as_vector
+from lib.spectral import graphs
+from lib.spectral.graphs import Graph, as_array, as_graph, components, with_diagonal
 
 
-def degrees(W: Any) -> Floats:
-    """dᵢ = Σⱼ wᵢⱼ."""
+class TieWarning(UserWarning):
+    """The graph is so symmetric that other splits are as good as the one returned."""
+
+
+class Spectrum(NamedTuple):
+    """Ascending eigenvalues λⱼ, and unit columns vⱼ with L vⱼ = λⱼ vⱼ."""
+
+    values: Floats
+    vectors: Floats
+
+
+def degrees(W: Graph) -> Floats:
+    """dᵢ = Σⱼ wᵢⱼ.
+
+    Lesson: chapters/spectral/cuts.ipynb
+    >>> degrees([[0, 2], [2, 0]]).tolist()
+    [2.0, 2.0]
+    """
     return as_graph(W).sum(axis=1)
 
 
-def laplacian(W: Any) -> Graph:
-    """L = D − W."""
+def laplacian(W: Graph) -> Graph:
+    """L = D − W.
+
+    Lesson: chapters/spectral/cuts.ipynb
+    >>> laplacian([[0, 2], [2, 0]]).tolist()
+    [[2.0, -2.0], [-2.0, 2.0]]
+    """
     W = as_graph(W)
-    ones = np.ones(W.shape[0])
-    return _subtract_scaled(W.sum(axis=1), ones, W, ones)
+    return with_diagonal(0 - W, W.sum(axis=1))
 
 
-def normalized_laplacian(W: Any) -> Graph:
-    """L_sym = I − D^-½ W D^-½."""
-    return normalize_in_place(as_graph(W))[0]
+def normalized_laplacian(W: Graph) -> Graph:
+    """L_sym = I − D^-½ W D^-½. A vertex without edges has a row of zeros.
+
+    Lesson: chapters/spectral/normalized.ipynb
+    >>> normalized_laplacian([[0, 4], [4, 0]]).tolist()
+    [[1.0, -1.0], [-1.0, 1.0]]
+    """
+    W = as_graph(W)
+    return scaled_laplacian(W, W.sum(axis=1))
 
 
-def random_walk_laplacian(W: Any) -> Graph:
-    """L_rw = I − D⁻¹W."""
+def random_walk_laplacian(W: Graph) -> Graph:
+    """L_rw = I − D⁻¹W. A vertex without edges has a row of zeros.
+
+    Lesson: chapters/spectral/normalized.ipynb
+    >>> random_walk_laplacian([[0, 1, 3], [1, 0, 0], [3, 0, 0]])[0].tolist()
+    [1.0, -0.25, -0.75]
+    """
     W = as_graph(W)
     d = W.sum(axis=1)
-    return _subtract_scaled(np.sign(d), 1 / np.where(d > 0, d, 1), W, np.ones(len(d)))
+    return with_diagonal(0 - W / np.where(d > 0, d, 1)[:, None], np.sign(d))
 
 
-def normalize_in_place(W: Graph) -> tuple[Graph, Floats]:
-    """L_sym, built in the memory of a checked W, and each √dᵢ (1 for an isolated vertex)."""
-    d = images(W, np.ones((1, W.shape[0])))[0]
-    roots = np.sqrt(np.where(d > 0, d, 1))
-    return _subtract_scaled(np.sign(d), 1 / roots, W, 1 / roots), roots
+def spectrum(W: Graph, count: int) -> Spectrum:
+    """The `count` smallest solutions of L_sym v = λv.
+
+    Lesson: chapters/spectral/normalized.ipynb
+    >>> spectrum(np.ones((3, 3)), 3).values.round(2).tolist()
+    [0.0, 1.5, 1.5]
+    """
+    W = as_graph(W)
+    if as_count(count, "count") > W.shape[0]:
+        raise ValueError(f"count is {count}, but W has {W.shape[0]} vertices. Lower it.")
+    return eigenpairs(W, count, tolerance=1e-10)
 
 
-def null_vectors(islands: Indices, heights: Floats, count: int) -> Floats:
-    """A unit column for each of the first `count` islands: `heights` on it, and zero elsewhere."""
-    vectors = heights[:, None] * (
-        islands[:, None] == np.arange(min(count, islands.max() + 1))
-    )
-    vectors /= vectors.max(axis=0)
-    return vectors / np.linalg.norm(vectors, axis=0)
+def eigengap(eigenvalues: ArrayLike) -> int:
+    """k = argmax (λₖ₊₁ − λₖ). It always names one k, so look at the values too.
+
+    Lesson: chapters/spectral/normalized.ipynb
+    >>> eigengap([0, 0.01, 0.5, 0.6])
+    2
+    """
+    gaps = np.diff(as_vector(eigenvalues, "eigenvalues"))
+    if len(gaps) == 0 or gaps.min() < -1e-12:
+        raise ValueError("eigenvalues must be two or more numbers, in ascending order.")
+    return int(np.argmax(gaps >= (1 - 1e-9) * gaps.max())) + 1
 
 
-def _subtract_scaled(diagonal: Floats, left: Floats, W: Graph, right: Floats) -> Graph:
-    """diag(diagonal) − diag(left) W diag(right). Overwrites W."""
-    if isinstance(W, np.ndarray):
-        down, across = -left.astype(W.dtype)[:, None], right.astype(W.dtype)
+def scaled_laplacian(W: Graph, mass: Floats) -> Graph:
+    """M^-½ (D − W) M^-½, where M = diag(mass). A mass of 0 counts as 1."""
+    roots = np.sqrt(mass + (mass == 0))
+    return with_diagonal(0 - W / roots / roots[:, None], W.sum(axis=1) / roots / roots)
 
-        def scale(block: slice) -> None:
-            rows = W[block]
-            rows *= down[block]
-            rows *= across
-            rows += 0.0  # −0 would print as such
 
-        in_parallel(scale, row_blocks(*W.shape))
-        np.fill_diagonal(W, diagonal)
-        return W
-    W.data *= np.repeat(left, np.diff(W.indptr))
-    W.data *= right.take(W.indices)
-    return sparse.diags_array(diagonal, format="csr") - W
+def eigenpairs(W: Graph, count: int, mass: float = 0, tolerance: float = 1e-6) -> Spectrum:
+    """Up to `count` first eigenpairs of L_sym or, if a mass is given, of (D − W) / mass."""
+    masses = np.full(W.shape[0], mass) if mass else W.sum(axis=1)
+    roots = np.sqrt(masses + (masses == 0))
+    # Each island has the eigenvalue 0, with a known vector: `roots` on it, and 0 elsewhere.
+    island = components(W)
+    null = roots[:, None] * (island[:, None] == np.arange(min(count, island.max() + 1)))
+    null /= null.max(axis=0)
+    null /= np.linalg.norm(null, axis=0)
+    n, known = null.shape
+    wanted = min(count, n) - known
+    if wanted == 0:
+        return Spectrum(np.zeros(known), null)
+    found = None
+    if n > max(graphs.LARGE_GRAPH, 8 * count):
+        from lib.fast.lanczos import smallest_eigenpairs
+
+        found = smallest_eigenpairs(W, roots, null, wanted, tolerance)
+    if found is None:
+        graphs.require_room(n, "The graph", "Ask for fewer eigenvectors, or add edges")
+        # Raising the known zeros to 3, above all else, keeps them apart from tiny values.
+        found = np.linalg.eigh(scaled_laplacian(as_array(W), masses) + 3 * null @ null.T)
+    values, vectors = found
+    values = np.append(np.zeros(known), np.maximum(values[:wanted], 0))
+    return Spectrum(values, np.hstack([null, starting_positive(vectors[:, :wanted])]))
+
+
+def starting_positive(vectors: Floats) -> Floats:
+    """Each column, negated if need be so that its first clearly non-zero entry is positive."""
+    first = (np.abs(vectors) > 1e-3 * np.abs(vectors).max(axis=0)).argmax(axis=0)
+    return vectors * np.sign(vectors[first, np.arange(len(first))])

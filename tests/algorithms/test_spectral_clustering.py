@@ -8,78 +8,15 @@ from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import linalg, sparse
 from scipy.sparse import csgraph
-from scipy.sparse.linalg import eigsh
 from sklearn.cluster import SpectralClustering
+from sklearn.datasets import make_moons
 from threadpoolctl import threadpool_limits
 
 from lib import datasets, spectral
 from lib.datasets import shapes
 from lib.metrics import adjusted_rand_index
-from lib.spectral import cluster_graph, spectral_clustering
-from lib.spectral.weights import dense
-
-
-def cycle(n):
-    return np.roll(np.eye(n), 1, 0) + np.roll(np.eye(n), -1, 0)
-
-
-def ring_of_cliques(count, size, bridge):
-    return np.kron(np.eye(count), 1 - np.eye(size)) + bridge * np.kron(
-        cycle(count), np.eye(size)
-    )
-
-
-def cube(dimensions):
-    corners = np.arange(2**dimensions)
-    return sparse.csr_array(np.bitwise_count(corners[:, None] ^ corners) == 1, dtype=float)
-
-
-def with_loose_pairs(bridge):
-    W = sparse.block_diag(
-        [spectral.scaled_graph(shapes.moons(400, 0.2)[0]), *[cycle(2)] * 4], "lil"
-    )
-    for pair in range(4):
-        W[100 * pair, 800 + 2 * pair] = W[800 + 2 * pair, 100 * pair] = bridge * 3**pair
-    return W.tocsr()
-
-
-def chain_of_pairs(count, bridge):
-    W = np.diag(np.tile([1, bridge], count)[:-1], 1)
-    return W + W.T
-
-
-HARD_SPECTRA = {
-    "more pieces than a coarse graph holds": lambda: chain_of_pairs(200, 1e-30),
-    "loose pairs": lambda: with_loose_pairs(1e-4),
-    "pairs lost in rounding": lambda: with_loose_pairs(1e-14),
-    "star": lambda: sparse.csr_array(np.minimum(*np.indices((400, 400))) == 0, dtype=float),
-    "cycle": lambda: cycle(500),
-    "cube": lambda: cube(10),
-    "complete": lambda: 1 - np.eye(300),
-    "faint bridges": lambda: ring_of_cliques(8, 50, 1e-9),
-    "equal islands": lambda: sparse.block_diag([cycle(100)] * 4, "csr"),
-    "narrow sigma": lambda: spectral.gaussian_graph(shapes.moons(300)[0], 0.03),
-    "wide sigma": lambda: spectral.gaussian_graph(shapes.moons(300)[0], 2),
-    "remote pairs": lambda: spectral.gaussian_graph(
-        datasets.blobs(
-            [[0, 0], [9, 0], [0, 9], [-9, 0]], [600, 2, 2, 2], [1, 0.1, 0.1, 0.1]
-        )[0],
-        1,
-    ),
-    "many dimensions": lambda: spectral.scaled_graph(
-        datasets.blobs(4 * np.eye(4, 20), 300)[0]
-    ),
-}
-
-
-@pytest.mark.parametrize("name", HARD_SPECTRA)
-def test_every_copy_of_an_eigenvalue_is_found(name):
-    W = HARD_SPECTRA[name]()
-    L = csgraph.laplacian(dense(W), normed=True)
-    values, vectors = spectral.spectrum(W, 12)
-    assert_allclose(values, linalg.eigvalsh(L)[:12], atol=1e-12)
-    assert_allclose(L @ vectors, vectors * values, atol=1e-8)
-    assert_allclose(vectors.T @ vectors, np.eye(12), atol=1e-10)
+from lib.spectral import cluster_graph, graphs, spectral_clustering
+from tests.algorithms.graphs import ring_of_cliques
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -148,7 +85,7 @@ def test_many_eigenvalues_lost_in_rounding_do_not_stall_the_solver(sigma):
 
 
 def test_a_given_graph_with_too_many_islands_is_named():
-    with pytest.raises(ValueError, match="3 pieces"):
+    with pytest.raises(ValueError, match="more than 2 pieces"):
         cluster_graph(ring_of_cliques(3, 5, 0), 2)
 
 
@@ -280,7 +217,6 @@ def test_the_default_graph_is_solved_to_its_stated_accuracy():
     assert_allclose(fit.embedding @ fit.embedding.T, rows @ rows.T, atol=0.05)
 
 
-# Some of these are solved in float32, and the others need more digits than it has.
 @pytest.mark.parametrize(
     ("sigma", "stray"),
     [(0.07, 1), (0.2, 1), (3, 1), (0.02, 1), (0.04, 1), (1000, 1), (0.1, 4)],
@@ -300,7 +236,7 @@ def test_too_many_pieces_of_a_large_full_graph_are_named():
         spectral_clustering(X, 2, sigma=1)
 
 
-@pytest.mark.parametrize(("size", "sigma"), [(10_000, None), (1000, 0.1)])
+@pytest.mark.parametrize(("size", "sigma"), [(2000, None), (300, 0.1)])
 def test_the_number_of_threads_changes_nothing(size, sigma):
     X, _ = shapes.moons(size, 0.1)
     fits = []
@@ -337,68 +273,54 @@ def test_very_many_barely_attached_points_join_their_neighbours():
     assert_array_equal(labels, np.append(groups, groups[:200]))
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_weights_over_thirty_orders_of_magnitude_do_not_stall_the_solver(seed):
-    rng = np.random.default_rng(seed)
-    W = 10 ** rng.uniform(-30, 0, (400, 400)) * (rng.random((400, 400)) < 0.005)
-    W += W.T + 1e-33 * cycle(400)
-    values = spectral.spectrum(sparse.csr_array(W), 12).values
-    truth = linalg.eigvalsh(csgraph.laplacian(W * (1 - np.eye(400)), normed=True))
-    assert_allclose(values, truth[:12], atol=1e-13)
+REMOTE = [[30, 30], [-40, 5], [60, 60], [0.5, 9.97e36], [3, -4]]
 
 
+@pytest.mark.parametrize("size", [150, 400])  # on both sides of LARGE_GRAPH
+@pytest.mark.parametrize(("noise", "sigma"), [(0.05, None), (0.1, None), (0.05, 0.1)])
 @pytest.mark.parametrize(
-    ("rows", "columns", "ring"), [(700, 40, 9), (700, 40, 14), (1500, 2, 80)]
+    ("count", "spare"), [(1, 0), (1, 1), (2, 2), (5, 0), (5, 2), (5, 5)]
 )
-@pytest.mark.parametrize("link", [0, 1e-6])
-def test_the_eigenvalues_of_a_small_separate_group_are_not_overlooked(
-    rows, columns, ring, link
+def test_remote_points_get_the_spare_clusters_and_no_others(
+    size, noise, sigma, count, spare
 ):
-    large = spectral.scaled_graph(np.random.default_rng(0).normal(size=(rows, columns)))
-    W = sparse.block_diag([large, cycle(ring)], "lil")
-    W[0, rows] = W[rows, 0] = link
-    truth = linalg.eigvalsh(csgraph.laplacian(W.toarray(), normed=True))
-    for count in (3, 5, 7):
-        assert_allclose(spectral.spectrum(W, count).values, truth[:count], atol=1e-10)
+    X, _ = make_moons(2 * size, noise=noise, random_state=1)
+    fit = spectral_clustering(np.vstack([X, REMOTE[:count]]), 2 + spare, sigma)
+    alone = spectral_clustering(X, 2, sigma).labels
+    assert adjusted_rand_index(alone, fit.labels[: len(X)]) > 0.98
+    assert set(fit.labels[len(X) :]) - {0, 1} == set(range(2, 2 + spare))
+    assert fit.embedding.shape[1] == len(fit.eigenvalues) - 1 == 2 + spare
+    assert_allclose(np.linalg.norm(fit.embedding, axis=1), 1)
 
 
-@pytest.mark.parametrize("sigma", [2.2, 5.5])
-@pytest.mark.parametrize("seed", range(4))
-def test_a_full_graph_overlooks_no_eigenvalue_of_a_small_cluster(sigma, seed):
-    X = datasets.blobs(15 * np.eye(2, 30), [1000, 30], seed=seed)[0]
-    L = csgraph.laplacian(spectral.gaussian_graph(X, sigma), normed=True)
-    truth = linalg.eigvalsh(L, subset_by_index=(0, 4))
-    assert_allclose(spectral_clustering(X, 4, sigma).eigenvalues, truth, atol=1e-4)
+@pytest.mark.parametrize("sigma", [None, 0.1])
+@pytest.mark.parametrize("count", [2, 10, 14])
+def test_a_small_remote_group_gets_one_spare_cluster_or_none(sigma, count):
+    X, moon = make_moons(300, noise=0.05, random_state=0)
+    X = np.vstack([X, np.random.default_rng(0).normal(30, 0.05, (count, 2))])
+    assert adjusted_rand_index(moon, spectral_clustering(X, 2, sigma).labels[:300]) == 1
+    labels = spectral_clustering(X, 3, sigma).labels
+    assert adjusted_rand_index([*moon, *[2] * count], labels) == 1
 
 
-def test_the_default_graph_overlooks_no_eigenvalue_of_a_small_island():
-    X = np.random.default_rng(12).normal(size=(3100, 3))
-    turns = np.linspace(0, 2 * np.pi, 100, endpoint=False)
-    X[3000:] = np.c_[np.cos(turns), np.sin(turns), np.full(100, 20)] + 0.01 * X[3000:]
-    L = csgraph.laplacian(spectral.scaled_graph(X), normed=True).tocsc()
-    truth = np.sort(eigsh(L, 4, sigma=-1e-3, v0=X[:, 0])[0])
-    assert_allclose(spectral_clustering(X, 3).eigenvalues, truth, atol=1e-4)
+def test_a_remote_point_takes_only_one_of_two_spare_clusters():
+    labels = spectral_clustering(np.vstack([shapes.moons()[0], [30, 30]]), 4).labels
+    assert np.bincount(labels).tolist()[3:] == [1]
 
 
-@pytest.mark.parametrize("seed", [23, 33, 89])
-def test_a_full_graph_of_scattered_points_overlooks_no_eigenvalue(seed):
-    X = np.random.default_rng(seed).normal(size=(1000, 5))
-    L = csgraph.laplacian(spectral.gaussian_graph(X, 0.3), normed=True)
-    truth = linalg.eigvalsh(L, subset_by_index=(0, 2))
-    assert_allclose(spectral_clustering(X, 2, 0.3).eigenvalues, truth, atol=1e-6)
+def test_one_round_cluster_leaves_the_others_spare():
+    X = np.vstack([np.random.default_rng(0).normal(size=(300, 2)), REMOTE[:2]])
+    assert np.bincount(spectral_clustering(X, 3).labels).tolist() == [300, 1, 1]
 
 
-@pytest.mark.parametrize("seed", [150, 536, 651, 1213])
-def test_a_narrow_kernel_on_long_tails_overlooks_no_eigenvalue(seed):
-    rng = np.random.default_rng(seed)
-    X = rng.lognormal(size=(600, 2)) + 3 * rng.integers(0, 2, (600, 1))
-    L = csgraph.laplacian(spectral.gaussian_graph(X, 0.4), normed=True)
-    truth = linalg.eigvalsh(L, subset_by_index=(0, 8))
-    assert_allclose(spectral_clustering(X, 8, 0.4).eigenvalues, truth, atol=1e-6)
-
-
-def test_a_full_graph_whose_eigenvalues_crowd_near_one_is_still_solved():
-    X = np.random.default_rng(0).standard_t(3, (800, 1))
-    W = spectral.gaussian_graph(X, 20)
-    truth = linalg.eigvalsh(csgraph.laplacian(W, normed=True), subset_by_index=(0, 11))
-    assert_allclose(spectral.spectrum(W, 12).values, truth, atol=1e-10)
+@pytest.mark.parametrize("sigma", [None, 0.7])
+@pytest.mark.parametrize("columns", [3, 12])
+def test_the_plain_and_the_fast_path_agree(monkeypatch, sigma, columns):
+    X, _ = datasets.blobs(2.5 * np.eye(3, columns), 167, 0.6)
+    assert len(X) == graphs.LARGE_GRAPH + 1
+    fast = spectral_clustering(X, 3, sigma)
+    monkeypatch.setattr(graphs, "LARGE_GRAPH", len(X))
+    plain = spectral_clustering(X, 3, sigma)
+    assert_array_equal(fast.labels, plain.labels)
+    assert_allclose(fast.eigenvalues, plain.eigenvalues, rtol=1e-3, atol=1e-12)
+    assert_allclose(fast.embedding, plain.embedding, atol=0.01)

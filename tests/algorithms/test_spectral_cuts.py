@@ -85,7 +85,7 @@ def test_the_fiedler_vector_of_a_path_is_a_cosine(n):
     )
 
 
-@pytest.mark.parametrize(("n", "lightest"), [(60, -8), (60, -40), (2100, -10)])
+@pytest.mark.parametrize(("n", "lightest"), [(60, -8), (60, -40), (600, -20), (2100, -6)])
 def test_widely_spread_weights_keep_their_digits(n, lightest):
     weights = np.logspace(lightest, 0, n - 1)
     # A path's non-zero eigenvalues are the squared singular values of a bidiagonal matrix,

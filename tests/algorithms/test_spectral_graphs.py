@@ -9,8 +9,7 @@ from scipy.spatial.distance import cdist
 from sklearn.neighbors import NearestNeighbors, kneighbors_graph
 
 from lib import spectral
-from lib.spectral.neighbours import nearest_neighbours
-from lib.spectral.weights import dense
+from lib.spectral.graphs import as_array, nearest_neighbours
 
 both_forms = pytest.mark.parametrize("form", [np.array, sparse.coo_matrix])
 
@@ -20,16 +19,17 @@ def cloud(n, d, seed=0):
 
 
 @pytest.mark.parametrize("offset", [0, 1e7])
-def test_the_gaussian_graph_follows_its_formula(offset):
-    X = cloud(600, 3) + offset
+@pytest.mark.parametrize("n", [500, 501])
+def test_the_gaussian_graph_follows_its_formula(offset, n):
+    X = cloud(n, 3) + offset
     W = spectral.gaussian_graph(X, 0.7)
-    assert_allclose(W, np.exp(-cdist(X, X, "sqeuclidean") / 0.98) - np.eye(600), atol=1e-12)
+    assert_allclose(W, np.exp(-cdist(X, X, "sqeuclidean") / 0.98) - np.eye(n), atol=1e-12)
     assert_array_equal(W, W.T)
 
 
 @settings(derandomize=True, max_examples=30, deadline=None)
 @given(
-    st.integers(2, 300),
+    st.integers(2, 300) | st.integers(499, 600),
     st.sampled_from([1, 3, 9, 40]),
     st.sampled_from([0, 1e4, 1e9]),
     st.booleans(),
@@ -48,7 +48,7 @@ def test_neighbours_are_the_nearest(n, d, gap, has_ties):
 def test_neighbours_are_the_nearest_across_blocks(d, count):
     X = cloud(1501, d)
     truth = np.argsort(cdist(X, X))[:, 1 : count + 1]
-    assert_array_equal(nearest_neighbours(X, count).rows, truth)
+    assert_array_equal(nearest_neighbours(X, count)[1], truth)
 
 
 def test_a_large_scaled_graph_also_weighs_the_density():
@@ -80,11 +80,18 @@ def test_the_scaled_graph_follows_its_formula_in_any_unit():
     distances, chosen = cdist(X, X), kneighbors_graph(X, 10).toarray()
     sigma = (distances * chosen).sum(axis=1) / 10
     s = np.sqrt(np.outer(sigma, sigma))
-    truth = (
-        np.median(sigma) / s * np.exp(-2 * distances**2 / s**2) * (chosen + chosen.T) / 2
-    )
+    weights = np.median(sigma) / s * np.exp(-2 * distances**2 / s**2)
+    truth = np.maximum(weights, 1e-3) * (chosen + chosen.T) / 2
     for unit in (1e-90, 1, 1e90):
-        assert_allclose(spectral.scaled_graph(unit * X).toarray(), truth, atol=1e-6)
+        assert_allclose(spectral.scaled_graph(unit * X).toarray(), truth)
+
+
+@pytest.mark.parametrize("build", [spectral.neighbour_graph, spectral.scaled_graph])
+@pytest.mark.parametrize("n", [500, 501])
+def test_a_dense_graph_equals_the_sparse_one(build, n):
+    W = build(cloud(n, 2), dense=True)
+    assert isinstance(W, np.ndarray)
+    assert_array_equal(W, build(cloud(n, 2)).toarray())
 
 
 def test_copies_leave_the_scaled_graph_finite():
@@ -99,16 +106,16 @@ def test_laplacians_ignore_loops_and_leave_an_isolated_vertex_at_zero(form):
     looped = form(W + np.eye(9))
     L = csgraph.laplacian(W)
     assert_allclose(spectral.degrees(looped), L.diagonal())
-    assert_allclose(dense(spectral.laplacian(looped)), L)
+    assert_allclose(as_array(spectral.laplacian(looped)), L)
     assert_allclose(
-        dense(spectral.normalized_laplacian(looped)), csgraph.laplacian(W, normed=True)
+        as_array(spectral.normalized_laplacian(looped)), csgraph.laplacian(W, normed=True)
     )
     assert_allclose(
-        dense(spectral.random_walk_laplacian(looped)),
+        as_array(spectral.random_walk_laplacian(looped)),
         np.linalg.pinv(np.diag(L.diagonal())) @ L,
         atol=1e-15,
     )
-    assert_array_equal(dense(looped), W + np.eye(9))
+    assert_array_equal(as_array(looped), W + np.eye(9))
 
 
 @both_forms

@@ -1,10 +1,14 @@
-"""Find each row's nearest rows: with a tree in few dimensions, and by matrix products in many."""
+"""Exact nearest neighbours: a k-d tree in few dimensions, and filter-and-refine search in many.
+
+Friedman, Bentley and Finkel, "An algorithm for finding best matches in logarithmic expected time", 1977.
+Seidl and Kriegel, "Optimal multi-step k-nearest neighbor search", 1998.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import cKDTree
+from scipy.spatial import KDTree
 
 from lib.checks import Floats, Indices, Numbers
 from lib.fast.blocks import row_blocks, squared_norms, take_rows
@@ -24,19 +28,19 @@ class Neighbours(NamedTuple):
 Search = Callable[[slice], Neighbours]
 
 
-def nearest_neighbours(X: Floats, count: int) -> Neighbours:
+def search(X: Floats, count: int) -> Neighbours:
     """The `count` rows that are nearest to each row of X."""
     n, columns = X.shape
     # Each further column about doubles a tree's work, and each doubling of n that of products.
     if columns <= 5 or n > 2 ** (columns + 8):
-        search, step = _by_tree(X, count + 1), 1024
+        find, step = _by_tree(X, count + 1), 1024
     else:
-        search, step = _by_products(X, count + 1), min(max(SCORES_AT_ONCE // n, 64), 256)
+        find, step = _by_products(X, count + 1), min(max(SCORES_AT_ONCE // n, 64), 256)
     found = Neighbours(np.empty((n, count)), np.empty((n, count), np.intp))
 
     def fill(start: int) -> None:
         block = slice(start, min(start + step, n))
-        distances, rows = search(block)
+        distances, rows = find(block)
         is_other = rows != np.arange(block.start, block.stop)[:, None]
         is_other[is_other.all(axis=1), -1] = False  # its copies crowded the row itself out
         found.distances[block] = distances[is_other].reshape(-1, count)
@@ -46,21 +50,8 @@ def nearest_neighbours(X: Floats, count: int) -> Neighbours:
     return found
 
 
-def distinct_rows(X: Floats) -> tuple[Indices, Indices]:
-    """Where each distinct row first occurs, and which of them each row of X equals."""
-    # Comparing bytes is much faster than unique(axis=0). Adding 0 turns −0 into 0.
-    leading, copy_of = np.unique((X[:, 0] + 0.0).view(np.uint64), return_inverse=True)
-    if len(leading) == len(X):
-        first = np.empty_like(copy_of)
-        first[copy_of] = np.arange(len(X))
-        return first, copy_of
-    rows = np.ascontiguousarray(X + 0.0, ">f8").view(f"V{8 * X.shape[1]}").ravel()
-    _, first, copy_of = np.unique(rows, return_index=True, return_inverse=True)
-    return first, copy_of
-
-
 def _by_tree(X: Floats, count: int) -> Search:
-    tree = cKDTree(X)
+    tree = KDTree(X, balanced_tree=False)
     return lambda block: Neighbours(*tree.query(X[block], count))
 
 
@@ -75,7 +66,7 @@ def _by_products(X: Floats, count: int) -> Search:
     lifted[:n, :-1], lifted[:n, -1], lifted[n:, -1] = centred, squared_norms(centred), 1e30
     rounded = lifted.astype(np.float32)
 
-    def search(block: slice) -> Neighbours:
+    def find(block: slice) -> Neighbours:
         size = block.stop - block.start
         own, other = _shortlist(rounded, layers, block, count)
         if len(own) > 8 * count * size:
@@ -89,7 +80,7 @@ def _by_products(X: Floats, count: int) -> Search:
         chosen = order[own[order].searchsorted(np.arange(size))[:, None] + np.arange(count)]
         return Neighbours(np.sqrt(squared[chosen]), other[chosen])
 
-    return search
+    return find
 
 
 def _shortlist(

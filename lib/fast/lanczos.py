@@ -1,0 +1,199 @@
+"""The smallest eigenpairs of a large Laplacian, by Lanczos's method (ARPACK) with deflation.
+
+One run can miss a copy of a repeated eigenvalue, but it does find the smallest one. So the vectors found
+are projected out, and runs from new random starts follow until one finds nothing smaller. Each run works
+on a function of L that spreads the smallest eigenvalues apart: a polynomial, or the inverse.
+
+Lehoucq and Sorensen, "Deflation techniques for an implicitly restarted Arnoldi iteration", 1996.
+Ericsson and Ruhe, "The spectral transformation Lanczos method", 1980.
+Zhou and Saad, "A Chebyshev-Davidson algorithm for large symmetric eigenproblems", 2007.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from itertools import count
+from typing import Any
+
+import numpy as np
+from scipy import linalg, sparse
+from scipy.linalg.blas import daxpy, dsymv, dtrsv
+from scipy.sparse.csgraph import reverse_cuthill_mckee
+from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh, splu
+
+from lib.checks import Floats
+from lib.fast.blocks import for_blocks
+from lib.fast.threads import one_blas_thread
+from lib.progress import counted
+
+Operator = Callable[[Floats], Floats]
+Pairs = tuple[Floats, Floats]
+
+SHIFT = 1e-12  # makes L invertible
+# Entries of L this small cannot move an eigenvalue beyond rounding, even all together.
+NEGLIGIBLE = 1e-20
+# The factors of a sparse matrix with a wider band than this fill the memory.
+WIDEST_BAND = 6000
+# A graph whose squared band is below this many times its edges is flat, and has sparse factors.
+FLAT = 4
+
+
+class DenseLaplacian:
+    """L = R⁻¹(D − W)R⁻¹, which is formed only if it has to be factorized."""
+
+    # Below this bound on the eigenvalues, products with L cost more than its factors.
+    least_bound = 0.2
+    restarts, is_flat, has_room = 30, False, True
+
+    def __init__(self, W: Floats, roots: Floats) -> None:
+        # W is symmetric, and BLAS reads column by column.
+        self.W, self.roots, self.order = np.ascontiguousarray(W).T, roots, np.arange(len(W))
+        self.diagonal = dsymv(1, self.W, np.ones(len(W))) / roots / roots
+
+    def times(self, v: Floats) -> Floats:
+        """Lv."""
+        return self.diagonal * v - dsymv(1, self.W, v / self.roots) / self.roots
+
+    def polynomial(self, bound: float) -> Operator:
+        """3 − L. Products are so dear here that a higher degree saves nothing."""
+        return lambda v: 3 * v - self.times(v)
+
+    def inverse(self) -> Operator:
+        """(L + SHIFT)⁻¹, by Cholesky's factorization."""
+        L = np.empty(self.W.shape)
+
+        def fill(block: slice) -> None:
+            rows = self.W.T[block, block.start :] / self.roots[block.start :]
+            rows /= -self.roots[block, None]
+            np.multiply(rows, rows < -NEGLIGIBLE, out=L[block, block.start :])
+
+        for_blocks(fill, len(L), len(L))
+        np.fill_diagonal(L, self.diagonal + SHIFT)
+        C, _ = linalg.cho_factor(L.T, lower=True, overwrite_a=True, check_finite=False)
+        return lambda v: dtrsv(C, dtrsv(C, v, lower=1), lower=1, trans=1)
+
+
+class SparseLaplacian:
+    """The same, with its vertices in an `order` that keeps neighbours close in memory."""
+
+    least_bound = 1e-5
+
+    def __init__(self, W: sparse.csr_array, roots: Floats) -> None:
+        self.order = reverse_cuthill_mckee(W, symmetric_mode=True)
+        W, roots = W[self.order][:, self.order], roots[self.order]
+        rows = np.repeat(np.arange(len(roots)), np.diff(W.indptr))
+        band = float(np.abs(rows - W.indices).max())
+        self.is_flat, self.has_room = band**2 < FLAT * W.nnz, band < WIDEST_BAND
+        self.restarts = 60 if self.has_room else 1000
+        self.diagonal = W.sum(axis=1) / roots / roots
+        W.data /= roots[rows]
+        W.data /= roots[W.indices]
+        self.A = W
+
+    def times(self, v: Floats) -> Floats:
+        """Lv."""
+        return self.diagonal * v - self.A @ v
+
+    def shifted(self, shift: float) -> sparse.csr_array:
+        """L + shift."""
+        return sparse.diags_array(self.diagonal + shift, format="csr") - self.A
+
+    def polynomial(self, bound: float) -> Operator:
+        """Chebyshev's, which stays within ±1 from 2 × bound to 2, and grows quickly below."""
+        if bound > 0.5:
+            return lambda v: 3 * v - self.times(v)
+        M = self.shifted(-1 - bound) * (2 / (bound - 1))
+
+        def chebyshev(v: Floats) -> Floats:
+            before, now = v, M @ v / 2
+            for _ in range(int(2 / np.sqrt(bound))):
+                before, now = now, daxpy(before, M @ now, a=-1)
+            return now
+
+        return chebyshev
+
+    def inverse(self) -> Operator:
+        """(L + SHIFT)⁻¹, by SuperLU in an order that uses the symmetry."""
+        A, options = self.shifted(SHIFT).T, {"SymmetricMode": True}
+        return splu(A, "MMD_AT_PLUS_A", 0, relax=4, panel_size=4, options=options).solve
+
+
+Laplacian = DenseLaplacian | SparseLaplacian
+
+
+@one_blas_thread()
+def smallest_eigenpairs(
+    W: Any, roots: Floats, null: Floats, wanted: int, tolerance: float
+) -> Pairs | None:
+    """The first eigenpairs of R⁻¹(D − W)R⁻¹ beyond its `null` space; None if they do not converge."""
+    L = (DenseLaplacian if isinstance(W, np.ndarray) else SparseLaplacian)(W, roots)
+    null, found = null[L.order].T, None
+    if not L.is_flat:
+        with suppress(ArpackError):
+            found = _by_polynomial(L, null, wanted, tolerance)
+    if not found and L.has_room:
+        with suppress(ArpackError):
+            found = _deflated(L, L.inverse(), null, wanted, tolerance)
+    return found and (found[0], found[1].T[np.argsort(L.order)])
+
+
+def _by_polynomial(
+    L: Laplacian, null: Floats, wanted: int, tolerance: float
+) -> Pairs | None:
+    """None, if the eigenvalues are so small that the inverse is quicker or more exact."""
+    rough = _run(L.polynomial(1), null, wanted, 0.02, np.random.default_rng(1), L.restarts)
+    bound = _rayleigh_ritz(L, rough)[0][-1]  # no wanted eigenvalue is above this
+    while bound > L.least_bound:
+        values, vectors = _deflated(L, L.polynomial(bound), null, wanted, tolerance / 5)
+        if values[-1] > bound / 50:  # otherwise the polynomial was too flat to part them
+            return values, vectors
+        bound = values[-1]
+    return None
+
+
+def _deflated(
+    L: Laplacian, operator: Operator, null: Floats, wanted: int, tolerance: float
+) -> Pairs:
+    """Find all pairs but the last. Then add single pairs, until the newest comes after those."""
+    run = partial(
+        _run, tolerance=tolerance, rng=np.random.default_rng(0), restarts=L.restarts
+    )
+    values, found = np.empty(0), null[:0]
+    for _ in counted(count(), "eigensolver step"):
+        missing = wanted - 1 - len(found)
+        new = run(operator, np.vstack([null, found]), max(missing, 1))
+        floor = values[: wanted - 1].max(initial=0) * (1 - tolerance) - 1e-15
+        values, found = _rayleigh_ritz(L, np.vstack([found, new]))
+        if missing <= 0 and new[0] @ L.times(new[0]) >= floor:
+            break
+    return values[:wanted], found[:wanted]
+
+
+def _run(
+    operator: Operator,
+    known: Floats,
+    size: int,
+    tolerance: float,
+    rng: np.random.Generator,
+    restarts: int,
+) -> Floats:
+    """Up to `size` leading eigenvectors of the operator, as rows orthogonal to the `known` rows."""
+
+    def project(v: Floats) -> Floats:
+        return v - (v @ known.T) @ known
+
+    n = known.shape[1]
+    A = LinearOperator((n, n), lambda v: project(operator(project(v))), dtype=float)
+    start = project(rng.standard_normal((n,)))
+    sizes, vectors = eigsh(
+        A, size, which="LA", v0=start, ncv=2 * size + 6, tol=tolerance, maxiter=restarts
+    )
+    # Beside a much larger eigenvalue, a vector has few digits. A later run finds it again.
+    return project(vectors.T[sizes >= 1e-4 * sizes.max()])
+
+
+def _rayleigh_ritz(L: Laplacian, rows: Floats) -> Pairs:
+    """The best approximations to eigenpairs within the span of the rows."""
+    images = np.array([L.times(row) for row in rows])
+    values, mixes = linalg.eigh(images @ rows.T, rows @ rows.T)
+    return values, mixes.T @ rows
