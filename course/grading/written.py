@@ -126,7 +126,7 @@ class _Copy:
 
     def _section(self, name: str) -> list[int]:
         """From the cell with a question's heading, up to the next part of the lab."""
-        heading = _wording(self.prompts.get(name, "").strip().partition("\n")[0])
+        heading = _first_line(self.prompts.get(name, ""))
         for start, cell in enumerate(self.cells):
             if heading and heading in map(_wording, cell.source.splitlines()):
                 return self._from(start)
@@ -148,15 +148,16 @@ class _Copy:
         return self._from(tagged[names.index(name)])
 
     def _from(self, start: int) -> list[int]:
+        openings = set(map(_first_line, self.prompts.values()))
+
         def continues(i: int) -> bool:
             cell = self.cells[i]
-            first = _wording(cell.source.strip().partition("\n")[0])
-            is_heading = first.startswith("#") and first in self.handed_out
-            return (
-                cell.kind == "code"
-                or cell.is_for_answer
-                or not (cell.is_locked or is_heading)
-            )
+            first = _first_line(cell.source)
+            if cell.kind == "code" or cell.is_for_answer:
+                return True
+            if first in self.handed_out:
+                return not first.startswith("#") and first not in openings
+            return not cell.is_locked
 
         return [start, *takewhile(continues, range(start + 1, len(self.cells)))]
 
@@ -222,6 +223,10 @@ def _is_sentence(line: str) -> bool:
 def _wording(line: str) -> str:
     """A line without its links' addresses, which a release may have pointed at the site."""
     return re.sub(r"\]\([^)]{0,500}\)", "]", line).strip()
+
+
+def _first_line(text: str) -> str:
+    return _wording(text.strip().partition("\n")[0])
 
 
 def _cells(places: list[int]) -> str:

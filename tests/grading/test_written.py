@@ -105,7 +105,11 @@ def test_a_reworded_lab_adds_nothing_to_an_older_copys_answer():
 def test_an_answer_typed_into_the_prompt_is_read(version):
     notebook = filled()
     notebook["metadata"]["course_lab"]["master"] = version
-    prompt = notebook["cells"][-4]
+    prompt = next(
+        c
+        for c in notebook["cells"]
+        if "given by your instructor" in "".join(c["source"]) and c["metadata"]
+    )
     prompt["source"] = f"{''.join(prompt['source'])}\n\n{WORDS}"
     assert read(notebook) == (Answer(WORDS), "")
 
