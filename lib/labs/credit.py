@@ -25,6 +25,9 @@ class Credit:
     reason: str = ""
 
 
+NO_WORK = Credit(0.0, " A constant, or an argument returned as it is, earns none.")
+
+
 @dataclass(frozen=True)
 class _Reading:
     """One way to find a part in an answer's results. Each list has an entry for each input."""
@@ -74,7 +77,11 @@ def measure(question: Question, outcomes: list[Outcome], over: float = 0.5) -> C
     if any(outcome.changed for outcome in outcomes):
         share *= FOR_A_SLIP
         lines.append("\nChanging an argument costs a quarter of the marks.")
-    return Credit(share, "".join(lines)) if shows_work else Credit(0.0)
+    if not share:
+        return Credit(
+            0.0, " To earn marks, some part must be right on most ordinary inputs."
+        )
+    return Credit(share, "".join(lines)) if shows_work else NO_WORK
 
 
 def is_trivial(question: Question, outcomes: list[Outcome]) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 
 from lib.labs.calling import Attempt
 from lib.labs.comparing import agree, passes, shaped_like, shows, shows_across
-from lib.labs.credit import Credit, is_trivial, measure, rounded
+from lib.labs.credit import NO_WORK, Credit, is_trivial, measure, rounded
 from lib.labs.questions import KnownMistake, Outcome, Question
 
 RIGHT, BLANK, BANNED, MISTAKE, WRONG = (
@@ -105,7 +105,8 @@ def confirm(practice: Verdict, graded: Question, attempt: Attempt) -> Verdict:
         return practice
     if fresh.status == MISTAKE:
         return _with_credit(graded, replace(fresh, failing_input=None), credit)
-    return _with_credit(graded, Verdict(WRONG, UNSEEN), credit)
+    unseen = Verdict(WRONG, UNSEEN)
+    return _with_credit(graded, unseen, credit) if credit.share else unseen
 
 
 def _assess(question: Question, outcomes: list[Outcome]) -> tuple[Verdict, Credit]:
@@ -139,7 +140,7 @@ def _credit_for_mistakes(
     if not credits:
         return measure(question, outcomes)
     if is_trivial(question, outcomes):
-        return Credit(0.0)
+        return NO_WORK
     share = math.prod(credits) * (1 - unexplained / len(outcomes))
     if len(found) > 1:
         others = ", ".join(mistake.name for mistake in found[1:])
@@ -149,9 +150,9 @@ def _credit_for_mistakes(
 
 
 def _with_credit(question: Question, verdict: Verdict, credit: Credit) -> Verdict:
-    marks = rounded(credit.share, question.marks)
-    if verdict.right or not marks:
+    if verdict.right or not question.marks:
         return verdict
+    marks = rounded(credit.share, question.marks)
     earned = f"As it stands, this earns {marks:g} of {question.marks:g}."
     message = f"{verdict.message}\n{earned}{credit.reason}"
     return replace(verdict, message=message, share=marks / question.marks)

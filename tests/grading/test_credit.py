@@ -92,14 +92,14 @@ def with_part(place, wrong):
             "on 1 of 4 ordinary inputs",
         ),
         # Each of these is right on the edge case, or on one ordinary input.
-        (lambda x, _: (0, x > 99, 0), 0, ""),
-        (lambda x, a: summary(x, a) if len(x) < 5 else 0, 0, ""),
+        (lambda x, _: (0, x > 99, 0), 0, "on most ordinary inputs"),
+        (lambda x, a: summary(x, a) if len(x) < 5 else 0, 0, "on most ordinary inputs"),
     ],
 )
 def test_check_and_the_grader_give_the_marks_for_what_is_right(answer, marks, words):
     checked, graded = verdicts(answer, *defined(parts=PARTS))
     assert checked == graded and checked.marks(8) == marks and words in checked.message
-    assert (f"earns {marks:g} of 8" in checked.message) == (0 < marks < 8)
+    assert (f"earns {marks:g} of 8" in checked.message) == (marks < 8)
 
 
 @pytest.mark.parametrize(
