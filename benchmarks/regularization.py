@@ -20,7 +20,7 @@ Fitted = tuple[float, Floats]
 
 
 def cases() -> Iterator[Case]:
-    """Course-sized, large, wide, float32 and real inputs."""
+    """Course-sized, large, wide, float32, real and awkward inputs."""
     for name, X, y in _inputs():
         data = f"{name}, {len(X):,} × {X.shape[1]:,}"
         yield _ridge(data, X, y)
@@ -45,6 +45,12 @@ def _inputs() -> Iterator[tuple[str, Numbers, Floats]]:
     grey = datasets.coffee().mean(axis=2) / 255
     squares = sliding_window_view(grey, (5, 5))[::2].reshape(-1, 25)
     yield "a pixel from its neighbours", np.delete(squares, 12, axis=1), squares[:, 12]
+    rng = np.random.default_rng(0)
+    X, y = _correlated(50_000, 60)
+    yield "heavy tails", X * np.abs(rng.standard_t(2, (len(X), 1))), y
+    yield "rare 0/1 columns", np.hstack([X[:, :30], rng.random((len(X), 30)) < 2e-4]), y
+    X[rng.integers(len(X), size=10), rng.integers(60, size=10)] = 9999
+    yield "ten 9999s", X, y
 
 
 def _correlated(n: int, d: int) -> tuple[Floats, Floats]:

@@ -1,29 +1,36 @@
 """The costs of linear and logistic regression with a ridge penalty, and their gradients."""
 
-from abc import ABC, abstractmethod
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit
 
-from lib.checks import Floats, as_matrix, as_vector
-from lib.regularization.inputs import as_classes, as_lam
-from lib.regularization.models import LinearModel, LogisticModel
+from lib.checks import Floats
+from lib.regularization.inputs import as_classes, as_examples, as_lam
 
 
 def sigmoid(z: ArrayLike) -> Floats:
-    """σ(z) = 1 / (1 + e⁻ᶻ), without overflow."""
-    return expit(z)
+    """σ(z) = 1 / (1 + e⁻ᶻ).
+
+    Lesson: chapters/regularization/review.ipynb
+    >>> sigmoid([-1000, 0, 1000]).tolist()
+    [0.0, 0.5, 1.0]
+    """
+    with np.errstate(over="ignore"):  # 1 / ∞ is 0, which is right
+        return 1 / (1 + np.exp(-np.asarray(z, np.float64)))
 
 
 def log_loss(z: ArrayLike, y: ArrayLike) -> Floats:
-    """−ln of the probability that the score z gives to the true class y."""
+    """ℓ = ln(1 + eᶻ) − yz, which is −ln of the probability that the score z gives to the class y.
+
+    Lesson: chapters/regularization/review.ipynb
+    >>> log_loss([0, 1000], [1, 0]).round(2).tolist()
+    [0.69, 1000.0]
+    """
     z, y = np.asarray(z), np.asarray(y, dtype=np.float64)
     if y.ndim and z.shape[-y.ndim :] != y.shape:
         raise ValueError(f"z has shape {z.shape} and y has {y.shape}. Give them one shape.")
-    margin = (2 * y - 1) * z
-    # ln(1 + e⁻ᵐ), arranged so that the exponent is never positive.
-    return np.maximum(-margin, 0) + np.log1p(np.exp(-np.abs(margin)))
+    return np.maximum((1 - 2 * y) * z, 0) + np.log1p(np.exp(-np.abs(z)))  # cannot overflow
 
 
 def log_loss_slope(z: Floats, y: Floats) -> Floats:
@@ -32,72 +39,65 @@ def log_loss_slope(z: Floats, y: Floats) -> Floats:
     return sign * sigmoid(sign * z)
 
 
-def log_loss_curvature(z: Floats) -> Floats:
-    """σ(z) (1 − σ(z)), arranged in the same way."""
-    odds = np.exp(-np.abs(z))
-    return odds / (1 + odds) ** 2
+def require_overlap(z: Floats, y: Floats) -> None:
+    """Refuse to go on without a penalty if these scores show that the classes are separable."""
+    margins = (2 * y - 1) * z
+    if margins.max() > 0 and margins.min() >= -1e-10 * margins.max():
+        raise ValueError(
+            "The classes are separable: a boundary has no row on its wrong side. With "
+            "lam=0 the coefficients would grow without limit. Use a larger lam, such as 1."
+        )
 
 
-class Cost(ABC):
+class Cost:
     """J(b, θ) = (mean loss of the scores z = b + Xθ) + λ‖θ‖² / 2n."""
 
-    model: type[LinearModel] | type[LogisticModel]
+    losses: Callable[[Floats, Floats], Floats]  # of each row, from z and y
+    slopes: Callable[[Floats, Floats], Floats]  # their derivatives by z
 
     def __init__(self, X: ArrayLike, y: ArrayLike, lam: float = 0.0) -> None:
-        self.X, self.lam = as_matrix(X), as_lam(lam)
-        self.y = as_vector(y, rows=len(self.X))
+        X, self.y, self.names = as_examples(X, y)
+        self.X, self.lam = np.asarray(X, np.float64), as_lam(lam)
 
     def value(self, intercept: float, coef: ArrayLike) -> float:
         """J at these parameters."""
         coef, n = self._as_coef(coef), len(self.y)
-        losses = self.losses(intercept + self.X @ coef)
+        losses = self.losses(intercept + self.X @ coef, self.y)
         return float(losses.mean() + self.lam * (coef @ coef) / (2 * n))
 
     def gradient(self, intercept: float, coef: ArrayLike) -> tuple[float, Floats]:
         """∂J/∂b, which has no penalty, and the gradient by θ."""
         coef, n = self._as_coef(coef), len(self.y)
-        slopes = self.slopes(intercept + self.X @ coef)
+        slopes = self.slopes(intercept + self.X @ coef, self.y)
         return float(slopes.mean()), (self.X.T @ slopes + self.lam * coef) / n
 
-    @abstractmethod
-    def losses(self, z: Floats) -> Floats:
-        """Each row's loss."""
-
-    @abstractmethod
-    def slopes(self, z: Floats) -> Floats:
-        """The derivative of each row's loss by its score."""
-
     def _as_coef(self, coef: ArrayLike) -> Floats:
-        coef = np.asarray(coef, dtype=np.float64)
-        if coef.shape != self.X.shape[1:]:
-            raise ValueError(
-                f"coef has shape {coef.shape}, but needs {self.X.shape[1:]}: one for each column."
-            )
-        return coef
+        if (shape := np.shape(coef)) != (needed := self.X.shape[1:]):
+            raise ValueError(f"coef has shape {shape}, but needs {needed}: one a column.")
+        return np.asarray(coef, np.float64)
 
 
 class LinearCost(Cost):
-    """Half the squared error, so that J = (RSS + λ‖θ‖²) / 2n."""
+    """J = (RSS + λ‖θ‖²) / 2n.
 
-    model = LinearModel
+    Lesson: chapters/regularization/ridge.ipynb
+    >>> LinearCost([[1], [2]], [1, 1], lam=3).value(1, [2])
+    8.0
+    """
 
-    def losses(self, z: Floats) -> Floats:
-        return (z - self.y) ** 2 / 2
-
-    def slopes(self, z: Floats) -> Floats:
-        return z - self.y
+    losses = staticmethod(lambda z, y: (z - y) ** 2 / 2)
+    slopes = staticmethod(lambda z, y: z - y)
 
 
 class LogisticCost(Cost):
-    """The log loss, for targets that are 0 or 1."""
+    """J = (mean log loss) + λ‖θ‖² / 2n, for targets that are 0 or 1.
 
-    model = LogisticModel
+    Lesson: chapters/regularization/logistic.ipynb
+    >>> LogisticCost([[-1], [1]], [0, 1]).gradient(0, [0])
+    (0.0, array([-0.5]))
+    """
+
+    losses, slopes = staticmethod(log_loss), staticmethod(log_loss_slope)
 
     def __init__(self, X: ArrayLike, y: ArrayLike, lam: float = 0.0) -> None:
         super().__init__(X, as_classes(y), lam)
-
-    def losses(self, z: Floats) -> Floats:
-        return log_loss(z, self.y)
-
-    def slopes(self, z: Floats) -> Floats:
-        return log_loss_slope(z, self.y)

@@ -1,60 +1,42 @@
 """Checks on the arguments that this package's functions share."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib.checks import (
-    Floats,
-    Numbers,
-    as_points,
-    as_positive,
-    as_unread_points,
-    as_vector,
-)
+from lib import checks
+from lib.checks import Floats, Names, Numbers, as_vector
+
+# Multiplications, about. A fit of this size takes the textbook methods up to 50 ms.
+LARGE_FIT = 8e6
 
 
-def as_examples(X: ArrayLike, y: ArrayLike) -> tuple[Numbers, Floats]:
-    """A table in its own numeric type, and a target for each row."""
-    X = as_points(X)
-    return X, as_vector(y, rows=len(X))
+def is_large(X: Numbers, fits: int = 1) -> bool:
+    """Whether to use `lib.fast`. A pass over X costs about as much as 50 columns of XᵀX."""
+    return fits * X.size * (min(X.shape) + 50) > LARGE_FIT
 
 
-def as_unread_examples(X: ArrayLike, y: ArrayLike) -> tuple[Numbers, Floats]:
-    """The same, without reading a float array: for callers that go on to `require_sound`."""
-    X = as_unread_points(X)
-    return X, as_vector(y, rows=len(X))
+def as_examples(X: ArrayLike, y: ArrayLike) -> tuple[Numbers, Floats, Names]:
+    """A table in its own numeric type, a target for each row, and the columns' names."""
+    points = checks.as_points(X)
+    return points, as_vector(y, rows=len(points)), checks.column_names(X)
 
 
-def as_lam(lam: Any) -> float:
-    """The strength of a penalty."""
-    return as_positive(lam, "lam", allow_zero=True)
+def as_lam(lam: float) -> float:
+    return checks.as_positive(lam, "lam", allow_zero=True)
 
 
 def as_lams(lams: ArrayLike) -> Floats:
-    """Several strengths, in any order."""
-    lams = as_vector(lams, "lams")
-    if lams.min() < 0:
+    if (lams := as_vector(lams, "lams")).min() < 0:
         raise ValueError(f"lams must all be zero or more, but holds {lams.min():g}.")
     return lams
 
 
-def as_classes(y: ArrayLike, rows: int | None = None) -> Floats:
-    """A 0 or a 1 for each row."""
+def as_classes(y: ArrayLike, rows: int | None = None, both: bool = False) -> Floats:
+    """A 0 or a 1 for each row. A fit needs `both`, or its best intercept would be infinite."""
     y = as_vector(y, rows=rows)
     if len(others := y[(y != 0) & (y != 1)]):
-        raise ValueError(
-            f"y must hold only 0 and 1, but holds {others[0]:g}. "
-            "Pass y == c, where c is the class to call 1."
-        )
-    return y
-
-
-def as_labelled(X: ArrayLike, y: ArrayLike) -> tuple[Numbers, Floats]:
-    """A table with rows of both classes. With one class, the best intercept would be infinite."""
-    X = as_points(X)
-    y = as_classes(y, len(X))
-    if np.ptp(y) == 0:
+        advice = "Pass y == c, where c is the class to call 1."
+        raise ValueError(f"y must hold only 0 and 1, but holds {others[0]:g}. {advice}")
+    if both and np.ptp(y) == 0:
         raise ValueError(f"y is {y[0]:g} in every row. Include rows of both classes.")
-    return X, y
+    return y

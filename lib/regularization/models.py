@@ -1,12 +1,16 @@
-"""What a fit returns."""
+"""What a fit returns: a model alone, or with the steps that prepare its columns."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit
 
-from lib.checks import Floats, Indices, as_matrix
+from lib.checks import Floats, Indices, Names, as_matrix, by_name, column_names
+from lib.regularization.costs import sigmoid
+
+Fit = Callable[..., Any]  # fit(X, y, …), which returns something with `predict`
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,34 +19,95 @@ class Parameters:
 
     intercept: float
     coef: Floats
+    names: Names = field(default=None, kw_only=True)
 
     def scores(self, X: ArrayLike) -> Floats:
         """z = b + θᵀx for each row x."""
-        return self.intercept + as_matrix(X, columns=len(self.coef)) @ self.coef
+        X = as_matrix(X, columns=len(self.coef), names=self.names)
+        return self.intercept + X @ self.coef
+
+    def coef_for(self, names: Names) -> Floats:
+        """θ in the order of these columns."""
+        if not names or not self.names or names == self.names:
+            return self.coef
+        if unknown := [name for name in names if name not in self.names]:
+            raise ValueError(f"The model has no coefficient for the columns {unknown}.")
+        return self.coef[[self.names.index(name) for name in names]]
 
 
 @dataclass(frozen=True, eq=False)
 class State(Parameters):
-    """Where an iterative method stands, and the cost there."""
+    """Where an iterative method stands, and the cost J(b, θ) there."""
 
     cost: float
 
 
 class LinearModel(Parameters):
-    """Predicts a number."""
+    """Predicts the number ŷ = b + θᵀx."""
 
     def predict(self, X: ArrayLike) -> Floats:
-        """ŷ = b + θᵀx for each row x."""
+        """ŷ for each row."""
         return self.scores(X)
 
 
 class LogisticModel(Parameters):
-    """Predicts a class, 0 or 1."""
+    """Predicts a class, 0 or 1, from the probability p = σ(b + θᵀx) of class 1."""
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """The probability of class 1, σ(b + θᵀx), for each row: shape (n,)."""
-        return expit(self.scores(X))
+        """p for each row: shape (n,)."""
+        return sigmoid(self.scores(X))
 
     def predict(self, X: ArrayLike) -> Indices:
-        """1 where that probability is above a half, and otherwise 0."""
+        """1 where p is above a half, and otherwise 0."""
         return (self.scores(X) > 0).astype(np.intp)
+
+
+@dataclass(frozen=True, eq=False)
+class Pipeline:
+    """Fitted steps, and a model of their output. Its methods take raw rows."""
+
+    steps: tuple[Any, ...]
+    model: Any
+    names: Names = field(default=None, kw_only=True)
+
+    def transform(self, X: ArrayLike) -> ArrayLike:
+        """The rows as the model sees them."""
+        X = by_name(X, self.names)
+        for step in self.steps:
+            X = step.transform(X)
+        return X
+
+    def predict(self, X: ArrayLike) -> Floats:
+        """The model's predictions."""
+        return self.model.predict(self.transform(X))
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """A logistic model's probabilities of class 1."""
+        return self.model.predict_proba(self.transform(X))
+
+    def scores(self, X: ArrayLike) -> Floats:
+        """The model's scores, b + θᵀx."""
+        return self.model.scores(self.transform(X))
+
+
+def pipeline(*stages: Fit) -> Callable[..., Pipeline]:
+    """Chain stages into one fit(X, y, …), which gives model = last stage(prepared X, y, …).
+
+    Lesson: chapters/regularization/bias-variance.ipynb
+    >>> from lib.preprocessing import fit_scaler
+    >>> from lib.regularization import ridge
+    >>> pipeline(fit_scaler, ridge)([[100], [300]], [0, 4], lam=2).predict([[300]]).round(6)
+    array([3.])
+    """
+    if not stages or not all(map(callable, stages)):
+        raise ValueError("stages must be functions, as in pipeline(fit_scaler, ridge).")
+    *preparations, fit_model = stages
+
+    def fit(X: ArrayLike, y: ArrayLike, *settings: Any, **named: Any) -> Pipeline:
+        steps, names = [], column_names(X)
+        for fit_step in preparations:
+            steps.append(fit_step(X))
+            X = steps[-1].transform(X)
+        return Pipeline(tuple(steps), fit_model(X, y, *settings, **named), names=names)
+
+    return fit

@@ -7,30 +7,49 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib.checks import Floats, Indices, Seed, as_count, as_generator, as_vector
+from lib.checks import Floats, Seed, as_count, as_generator, as_vector
 from lib.preprocessing import Split
 from lib.preprocessing.filling import as_matrix_with_gaps
 from lib.regularization.costs import log_loss
 from lib.regularization.inputs import as_classes
-from lib.regularization.pipeline import Fit
+from lib.regularization.models import Fit
 
 Error = Callable[[Any, ArrayLike, ArrayLike], float]
+Splits = Iterable[Split]
 
 
 def mean_squared_error(model: Any, X: ArrayLike, y: ArrayLike) -> float:
-    """RSS / n on these rows."""
+    """MSE = RSS / n on these rows.
+
+    Lesson: chapters/regularization/review.ipynb
+    >>> from lib.regularization import LinearModel
+    >>> mean_squared_error(LinearModel(0, np.ones(1)), [[1], [2]], [1, 4])
+    2.0
+    """
     predictions = model.predict(X)
     return float(np.mean((predictions - as_vector(y, rows=len(predictions))) ** 2))
 
 
 def mean_log_loss(model: Any, X: ArrayLike, y: ArrayLike) -> float:
-    """The mean of −ln(the probability given to the true class) on these rows."""
+    """Σ ℓᵢ / n, where ℓ = −ln(the probability given to the true class).
+
+    Lesson: chapters/regularization/logistic.ipynb
+    >>> from lib.regularization import LogisticModel
+    >>> round(mean_log_loss(LogisticModel(0, np.ones(1)), [[0]], [1]), 3)
+    0.693
+    """
     scores = model.scores(X)
     return float(log_loss(scores, as_classes(y, len(scores))).mean())
 
 
 def error_rate(model: Any, X: ArrayLike, y: ArrayLike) -> float:
-    """The share of these rows that are put in the wrong class."""
+    """Error = (rows put in the wrong class) / n.
+
+    Lesson: chapters/regularization/logistic.ipynb
+    >>> from lib.regularization import LogisticModel
+    >>> error_rate(LogisticModel(0, np.ones(1)), [[-1], [1]], [1, 1])
+    0.5
+    """
     predictions = model.predict(X)
     return float(np.mean(predictions != as_classes(y, len(predictions))))
 
@@ -44,16 +63,17 @@ class Errors:
 
 
 def cross_validate(
-    fit: Fit,
-    X: ArrayLike,
-    y: ArrayLike,
-    splits: Iterable[Split],
-    error: Error = mean_squared_error,
+    fit: Fit, X: ArrayLike, y: ArrayLike, splits: Splits, error: Error = mean_squared_error
 ) -> Errors:
-    """Call fit(X, y) afresh on each split's training rows, and measure it on both sides."""
+    """Measure model = fit(training rows) afresh on both sides of each split.
+
+    Lesson: chapters/regularization/bias-variance.ipynb
+    >>> from lib.regularization import ridge
+    >>> cross_validate(lambda X, y: ridge(X, y, 0), [[0], [1]], [0, 3], [([0], [1])])
+    Errors(training=array([0.]), validation=array([9.]))
+    """
     X = as_matrix_with_gaps(X)
-    y = as_vector(y, rows=len(X))
-    errors = []
+    y, errors = as_vector(y, rows=len(X)), []
     for train, held_out in _as_splits(splits, len(X)):
         model = fit(X[train], y[train])
         errors.append([error(model, X[rows], y[rows]) for rows in (train, held_out)])
@@ -61,47 +81,68 @@ def cross_validate(
 
 
 def validation_curve(
-    fit: Fit,
-    X: ArrayLike,
-    y: ArrayLike,
-    settings: Iterable[Any],
-    splits: Iterable[Split],
+    fit: Fit, X: ArrayLike, y: ArrayLike, settings: Iterable[Any], splits: Splits,
     error: Error = mean_squared_error,
-) -> Errors:
-    """The errors of fit(X, y, setting): a row for each setting, a column for each split."""
-    splits = list(splits)
+) -> Errors:  # fmt: skip
+    """errors[i, k] = the error of fit(X, y, settings[i]) on split k.
 
-    def errors_with(setting: Any) -> Errors:
-        return cross_validate(lambda X, y: fit(X, y, setting), X, y, splits, error)
-
-    return _stacked(map(errors_with, settings), "settings")
+    Lesson: chapters/regularization/bias-variance.ipynb
+    >>> from lib.regularization import ridge
+    >>> curve = validation_curve(ridge, [[-1], [1], [3]], [0, 4, 8], [0, 2], [([0, 1], [2])])
+    >>> curve.validation.round(6).tolist()
+    [[0.0], [9.0]]
+    """
+    splits, fits = list(splits), (lambda X, y, s=s: fit(X, y, s) for s in settings)
+    return _stacked((cross_validate(one, X, y, splits, error) for one in fits), "settings")
 
 
 def learning_curve(
-    fit: Fit,
-    X: ArrayLike,
-    y: ArrayLike,
-    sizes: Iterable[int],
-    splits: Iterable[Split],
-    error: Error = mean_squared_error,
-    seed: Seed = 0,
-) -> Errors:
-    """The errors of fit(X, y) on so many random training rows: a row for each size."""
+    fit: Fit, X: ArrayLike, y: ArrayLike, sizes: Iterable[int], splits: Splits,
+    error: Error = mean_squared_error, seed: Seed = 0,
+) -> Errors:  # fmt: skip
+    """errors[i, k] = the error of fit(X, y) on sizes[i] random training rows of split k.
+
+    Lesson: chapters/regularization/bias-variance.ipynb
+    >>> from lib.regularization import ridge
+    >>> fit, splits = lambda X, y: ridge(X, y, 0), [([0, 2], [1])]
+    >>> learning_curve(fit, [[0], [1], [2]], [0, 3, 6], [1, 2], splits).validation.round(6).T
+    array([[9., 0.]])
+    """
     rng, X = as_generator(seed), as_matrix_with_gaps(X)
-    shuffled = [
-        (rng.permutation(train), rest) for train, rest in _as_splits(splits, len(X))
-    ]
-    most = min(len(train) for train, _ in shuffled)
+    pairs = [(rng.permutation(train), rest) for train, rest in _as_splits(splits, len(X))]
+    most, sizes = min(len(train) for train, _ in pairs), list(sizes)
+    if large := [size for size in sizes if as_count(size, "each of sizes") > most]:
+        raise ValueError(f"sizes has {large}, but a split has only {most} training rows.")
+    smaller = ([(train[:size], rest) for train, rest in pairs] for size in sizes)
+    return _stacked((cross_validate(fit, X, y, some, error) for some in smaller), "sizes")
 
-    def errors_with(size: int) -> Errors:
-        if as_count(size, "each of sizes") > most:
-            raise ValueError(
-                f"sizes holds {size}, but a split has only {most} training rows."
-            )
-        smaller = [(train[:size], rest) for train, rest in shuffled]
-        return cross_validate(fit, X, y, smaller, error)
 
-    return _stacked(map(errors_with, sizes), "sizes")
+@dataclass(frozen=True, eq=False)
+class BiasVariance:
+    """Each refit's predictions (refits, points), and two means over the points."""
+
+    predictions: Floats
+    squared_bias: float
+    variance: float
+
+
+def bias_variance(
+    fit: Fit, samples: Iterable[tuple[ArrayLike, ArrayLike]], X: ArrayLike, truth: ArrayLike
+) -> BiasVariance:
+    """Fit each sample (X, y). At X, bias = mean ŷ − truth, and variance = mean (ŷ − mean ŷ)².
+
+    Lesson: chapters/regularization/bias-variance.ipynb
+    >>> from lib.regularization import ridge
+    >>> samples = [([[0]], [1]), ([[0]], [3])]
+    >>> bias_variance(lambda X, y: ridge(X, y, 0), samples, [[0]], [0]).squared_bias
+    4.0
+    """
+    predictions = np.array([fit(*sample).predict(X) for sample in samples])
+    if len(predictions) < 2:
+        raise ValueError("samples must hold at least two training sets.")
+    bias = predictions.mean(axis=0) - as_vector(truth, "truth", predictions.shape[1])
+    variance = predictions.var(axis=0)
+    return BiasVariance(predictions, float(np.mean(bias**2)), float(variance.mean()))
 
 
 def _stacked(results: Iterable[Errors], name: str) -> Errors:
@@ -111,23 +152,19 @@ def _stacked(results: Iterable[Errors], name: str) -> Errors:
     return Errors(*np.swapaxes(rows, 0, 1))
 
 
-def _as_splits(splits: Iterable[Split], n: int) -> list[Split]:
+def _as_splits(splits: Splits, n: int) -> list[Split]:
     try:
         pairs = [(np.asarray(train), np.asarray(rest)) for train, rest in splits]
     except (TypeError, ValueError):
         pairs = []
-    if not pairs or not all(_are_rows(rows, n) for pair in pairs for rows in pair):
+    if not pairs or not all(
+        rows.ndim == 1 and rows.dtype.kind in "iu" and rows.size and 0 <= rows.min() <= rows.max() < n
+        for pair in pairs for rows in pair
+    ):  # fmt: skip
         raise ValueError(
             f"splits must be a list of pairs (training rows, held-out rows), numbered below {n}. "
             f"Pass k_folds({n}) or [split_rows({n})]."
         )
     if any(np.isin(rest, train).any() for train, rest in pairs):
-        raise ValueError(
-            "splits holds out a row that it also trains on. Keep the two apart."
-        )
+        raise ValueError("splits holds out a row that it also trains on. Keep them apart.")
     return pairs
-
-
-def _are_rows(rows: Indices, n: int) -> bool:
-    is_list = rows.ndim == 1 and rows.size > 0 and rows.dtype.kind in "iu"
-    return bool(is_list and rows.min() >= 0 and rows.max() < n)

@@ -15,6 +15,9 @@ from lib.regularization import (
     ridge,
     soft_threshold,
 )
+from tests.algorithms.regression import each_size  # noqa: F401
+
+pytestmark = pytest.mark.usefixtures("each_size")
 
 
 def correlated(n, d, seed=0):
@@ -36,7 +39,7 @@ def assert_optimal(X, y, lams):
 
 
 @pytest.mark.parametrize("shape", [(60, 8), (12, 10), (15, 40)])
-def test_homotopy_coordinate_descent_and_scikit_learn_agree(shape):
+def test_the_lasso_coordinate_descent_and_scikit_learn_agree(shape):
     X, y = correlated(*shape)
     ours, theirs = lasso(X, y, 0.2), Lasso(0.2, tol=1e-13, max_iter=10**5).fit(X, y)
     states = list(islice(coordinate_states(X, y, 0.2), 400 * shape[1]))
@@ -72,6 +75,12 @@ def test_the_path_of_high_powers_is_optimal():
     x = rng.uniform(0, 1, (50, 1))
     y = np.sin(6 * x[:, 0]) + rng.normal(0, 0.2, 50)
     assert_optimal(x ** np.arange(1, 16), y, np.logspace(0, -8, 30))
+
+
+@pytest.mark.parametrize(("d", "count"), [(100, 1), (101, 1), (15, 100), (15, 101)])
+def test_both_sides_of_the_limits_on_coordinate_descent(d, count):
+    X, y = correlated(60, d)
+    assert_optimal(X, y, np.geomspace(0.1, 2, count))
 
 
 def test_the_ends_of_the_path():

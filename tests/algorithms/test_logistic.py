@@ -8,8 +8,9 @@ from sklearn.linear_model import LogisticRegression
 
 from lib import datasets
 from lib.checks import ConvergenceWarning
+from lib.fast.lbfgs import preconditioned_lbfgs
 from lib.regularization import LogisticCost, logistic, newton_states, sigmoid
-from lib.regularization.quasi_newton import quasi_newton
+from tests.algorithms.regression import each_size  # noqa: F401
 
 
 def sample(n, d, seed=0):
@@ -50,9 +51,9 @@ def test_the_gradient_vanishes_on_raw_separable_measurements(lam):
 @pytest.mark.parametrize(
     ("shape", "kind"),
     [((20_000, 15), kind) for kind in ("plain", "units", "rare", "separable", "twins")]
-    + [((400, 1200), "plain")],
+    + [((100, 1200), "plain"), ((60, 50), "diagonal")],
 )
-def test_the_method_for_large_data_agrees_with_newton(shape, kind):
+def test_the_method_for_large_data_agrees_with_newton(shape, kind, monkeypatch):
     X, y = sample(*shape)
     if kind == "units":
         X = (X + 1000) * np.logspace(-5, 5, shape[1])
@@ -62,10 +63,14 @@ def test_the_method_for_large_data_agrees_with_newton(shape, kind):
         y = X[:, 0] > 2
     elif kind == "twins":
         X[:, 3] = X[:, 4] + 1e-3 * X[:, 3]
+    elif kind == "diagonal":
+        monkeypatch.setattr("lib.fast.lbfgs.MOST_COLUMNS", 10)
     *_, newton = newton_states(X, y, 0.1)
-    assert_allclose(quasi_newton(X, 1.0 * y, 0.1).scores(X), newton.scores(X), 1e-5, 1e-4)
+    intercept, coef = preconditioned_lbfgs(X, 1.0 * y, 0.1)
+    assert_allclose(intercept + X @ coef, newton.scores(X), 1e-5, 1e-4)
 
 
+@pytest.mark.usefixtures("each_size")
 def test_units_offsets_and_repeated_columns_do_not_change_an_unpenalized_fit():
     X, y = sample(100, 3)
     plain, units = logistic(X, y, 0), np.array([1e-9, 1, 1e9])
@@ -76,6 +81,7 @@ def test_units_offsets_and_repeated_columns_do_not_change_an_unpenalized_fit():
     )
 
 
+@pytest.mark.usefixtures("each_size")
 @given(st.integers(0, 10**6), st.integers(4, 40), st.integers(1, 5), st.booleans())
 def test_separable_classes_are_refused_and_no_others(seed, n, d, with_ties):
     rng = np.random.default_rng(seed)
@@ -90,6 +96,7 @@ def test_separable_classes_are_refused_and_no_others(seed, n, d, with_ties):
         assert np.abs(np.hstack(gradient)).max() < 1e-9
 
 
+@pytest.mark.usefixtures("each_size")
 def test_a_far_row_on_its_own_side_changes_nothing():
     X, y = sample(100, 2)
     far = logistic(np.vstack([X, [1e6, -1e6]]), np.r_[y, 1], 0)

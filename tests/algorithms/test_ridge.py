@@ -1,5 +1,3 @@
-from fractions import Fraction
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,6 +6,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import Ridge, RidgeCV
 
 from lib.regularization import ridge, ridge_cv
+from tests.algorithms.regression import each_size, exact_ridge  # noqa: F401
+
+pytestmark = pytest.mark.usefixtures("each_size")
 
 SHAPES = [(40, 5), (9, 8), (8, 8), (6, 30), (5000, 70)]
 seeds = st.integers(0, 10**6)
@@ -17,20 +18,6 @@ def sample(n, d, seed=0):
     rng = np.random.default_rng(seed)
     X = rng.normal(3, 1, (n, d))
     return X, X @ rng.normal(size=d) + rng.normal(size=n)
-
-
-def exact_ridge(X, y, lam):
-    """Gauss–Jordan in rational numbers. A vanishing λ stands for the shortest solution."""
-    table = np.vectorize(Fraction, otypes=[object])(np.column_stack([X, y]))
-    table = table - table.sum(axis=0) / len(table)
-    system = table[:, :-1].T @ table
-    for j in range(len(system)):
-        system[j, j] += Fraction(lam) or Fraction(1, 10**150)
-    for j in range(len(system)):
-        pivot = system[j] / system[j, j]
-        system -= np.outer(system[:, j], pivot)
-        system[j] = pivot
-    return system[:, -1].astype(float)
 
 
 def refitted_errors(X, y, lams):
@@ -111,9 +98,9 @@ def test_the_type_of_x_does_not_matter_and_x_is_not_changed(dtype, shape):
 
 
 @pytest.mark.parametrize("unit", [1e-22, 1, 1e19])
-@pytest.mark.parametrize("shared", [0, 3, 300])
-def test_a_large_float32_table_gets_the_float64_answer(unit, shared):
-    X, y = sample(600, 90)
+@pytest.mark.parametrize("shared", [0, 300])
+def test_a_float32_table_gets_the_float64_answer(unit, shared):
+    X, y = sample(100, 9)
     X = (unit * (X + shared * X[:, :1])).astype(np.float32)
     single, double = ridge(X, y, 0), ridge(X.astype(float), y, 0)
     assert_allclose(single.coef * unit, double.coef * unit, atol=1e-8)

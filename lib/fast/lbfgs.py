@@ -1,0 +1,87 @@
+"""Logistic regression by SciPy's L-BFGS, preconditioned with the Hessian of a sample of the rows.
+
+A Newton step costs nd², and one of these nd (Nocedal and Wright, 2006, chapter 7).
+"""
+
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from scipy import linalg, optimize, sparse
+
+from lib.checks import Floats, Numbers
+from lib.fast.blocks import sum_of_blocks
+from lib.fast.threads import one_blas_thread
+from lib.progress import counted
+from lib.regularization.conditioning import ILL_CONDITIONED, condition
+from lib.regularization.costs import log_loss, log_loss_slope, sigmoid
+from lib.regularization.logistic import hessian, newton
+
+# With more columns than this, only the Hessian's diagonal is worth its time.
+MOST_COLUMNS, ROWS_A_COLUMN = 1000, 10
+MOST_ROUNDS, SETTLED = 10, 1e-4
+
+
+@one_blas_thread()
+def preconditioned_lbfgs(X: Numbers, y: Floats, lam: float) -> tuple[float, Floats] | None:
+    """b and θ, or None if a further Newton step would still change a score."""
+    n, d = X.shape
+    # θ is a mix of the rows, so n columns can stand for all d.
+    if n < d and n <= MOST_COLUMNS:
+        values, U = np.linalg.eigh((X := np.asarray(X, np.float64)) @ X.T)
+        if values[0] * ILL_CONDITIONED <= values[-1] or not lam:
+            return None
+        fit = preconditioned_lbfgs(U * np.sqrt(values), y, lam)
+        return fit and (fit[0], U @ (fit[1] / np.sqrt(values)) @ X)
+    z, random = np.empty(n), np.random.default_rng(0).random(n)
+
+    def cost(move: Floats, start: Floats, T: Any) -> tuple[float, Floats]:
+        """nJ at start + T move, and its gradient by the move. The scores are left in z."""
+        w = start + T @ move
+
+        def of_block(rows: slice) -> Floats:
+            z[rows] = (block := np.asarray(X[rows], np.float64)) @ w[1:] + w[0]
+            losses, errors = log_loss(z[rows], y[rows]), log_loss_slope(z[rows], y[rows])
+            return np.hstack([losses.sum(), errors.sum(), errors @ block])
+
+        sums = sum_of_blocks(of_block, n, d // 3 + 1, d + 50)
+        return sums[0] + lam * w[1:] @ w[1:] / 2, (sums[1:] + lam * np.r_[0, w[1:]]) @ T
+
+    # A row that holds much of some column's sum of squares is in every sample.
+    squares = np.einsum("ij,ij->j", X, X, dtype=np.float64)
+    shares = np.einsum("ij,ij,j->i", X, X, 1 / np.where(squares > 0, squares, 1))
+    is_unusual, chance = shares > 10 * d / n, max(ROWS_A_COLUMN * d, n / 20, 1500) / n
+    w, rows = np.zeros(d + 1), np.flatnonzero(is_unusual | (random < chance))
+    if chance < 0.2 and np.ptp(y[rows]):
+        *_, start = islice(newton(X[rows], y[rows], lam or 1), 30)
+        w = np.hstack(start)
+    z[:] = X @ w[1:] + w[0]
+    for _ in counted(iter(range(MOST_ROUNDS)), "L-BFGS run"):
+        weights = sigmoid(z) * sigmoid(-z) + 1e-300
+        chances = np.clip((weights / weights.mean() + 0.3) * chance, is_unusual, 1)
+        rows = np.flatnonzero(random < chances)
+        if (T := _inverse_root(X[rows], weights[rows] / chances[rows], lam)) is None:
+            return None
+        value, gradient = cost(np.zeros(d + 1), w, T)
+        step = -T @ gradient
+        if np.all(np.abs(X @ step[1:] + step[0]) <= SETTLED * (1 + np.abs(z))):
+            return float(w[0] + step[0]), (w + step)[1:]
+        # A run ends when it has cost about as much as a new preconditioner would.
+        limits = {"maxfun": 10 + d * d // 4000, "ftol": 0, "gtol": 1e-7 * value**0.5}
+        run = optimize.minimize(cost, 0 * w, (w, T), "L-BFGS-B", jac=True, options=limits)
+        w = w + T @ run.x
+    return None
+
+
+def _inverse_root(X: Numbers, weights: Floats, lam: float) -> Any:
+    """T with TᵀHT near to I, or None if the Hessian H of these rows is ill-conditioned."""
+    if X.shape[1] > MOST_COLUMNS:
+        mean = weights @ X / weights.sum()
+        diagonal = np.r_[weights.sum(), weights @ (X - mean) ** 2 + lam]
+        centring = sparse.bmat([[[[1]], -mean[None]], [None, sparse.eye(len(mean))]])
+        is_safe = diagonal.max() < ILL_CONDITIONED * lam
+        return centring @ sparse.diags(diagonal**-0.5) if is_safe else None
+    H = hessian(np.column_stack([np.ones(len(X)), X]), weights, lam)
+    if condition(H) > ILL_CONDITIONED:
+        return None
+    return linalg.lapack.dtrtri(linalg.cholesky(H))[0]

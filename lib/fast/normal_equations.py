@@ -1,0 +1,42 @@
+"""Ridge by the normal equations with iterative refinement (Björck, 1996), without a copy of X.
+
+With more columns than rows, their dual form θ = Xᵀ(XXᵀ + λI)⁻¹y is the smaller system.
+"""
+
+import numpy as np
+
+from lib.checks import Floats, Numbers
+from lib.fast.gram import centred_products, on_own_threads, rough_centre, sum_about
+from lib.preprocessing.scaling import centred
+from lib.regularization import conditioning
+from lib.regularization.conditioning import condition, solve
+
+
+def moments(X: Numbers, y: Floats) -> tuple[Floats, Floats, Floats]:
+    """The column means, and XᵀX and Xᵀy after centring."""
+    return centred_products(X, rough_centre(X), y)
+
+
+@on_own_threads
+def refined_solution(X: Numbers, y: Floats, lam: float) -> tuple[float, Floats] | None:
+    """b and θ, or None if the system is too ill-conditioned to be corrected from its residuals."""
+    (n, d), (y, y_mean) = X.shape, centred(y)
+    if n > d:
+        mean, products, right = moments(X, y)
+    else:
+        (Z, mean), right = centred(X), y
+        # Centring makes XXᵀ singular along (1, …, 1). y has no part there, so any value will do.
+        products = Z @ Z.T
+        products += products.trace() / n**2
+    system = products + lam * np.eye(len(products))
+    if (growth := condition(system)) > conditioning.ILL_CONDITIONED:
+        return None
+    solution = solve(system, right)
+    for _ in range(2 * (growth > conditioning.WELL_CONDITIONED)):
+        if n > d:
+            left = sum_about(X, mean, lambda rows, B: (y[rows] - B @ solution) @ B)
+        else:
+            left = y - Z @ (solution @ Z) - solution.sum() * products.mean()
+        solution[:] += solve(system, left - lam * solution)
+    coef = solution if n > d else solution @ Z
+    return float(y_mean - mean @ coef), coef

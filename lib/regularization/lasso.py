@@ -1,0 +1,148 @@
+"""The lasso by coordinate descent."""
+
+from collections.abc import Iterator
+from itertools import cycle
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lib.checks import Floats, Numbers
+from lib.preprocessing.scaling import centred
+from lib.progress import counted
+from lib.regularization.conditioning import condition, remoteness, solve
+from lib.regularization.inputs import as_examples, as_lam, as_lams, is_large
+from lib.regularization.models import LinearModel, State
+
+# Each update is a step of a Python loop. So many in a sweep for every λ take about 50 ms.
+MOST_COLUMNS, MOST_UPDATES = 100, 1500
+MOST_SWEEPS, ROUNDING = 100, 1e-14
+
+
+def soft_threshold(value: ArrayLike, lam: float) -> Floats:
+    """S(c, λ) = sign(c) max(|c| − λ, 0): move towards zero by λ, and stop at zero.
+
+    Lesson: chapters/regularization/lasso.ipynb
+    >>> soft_threshold([-3, 0.5, 2], 1)
+    array([-2.,  0.,  1.])
+    """
+    lam = as_lam(lam)
+    return np.subtract(value, np.minimum(np.maximum(value, -lam), lam))
+
+
+def update(X: Floats, residuals: Floats, coef: Floats, j: int, lam: float) -> None:
+    """Give coefficient j its best value, with the others fixed. X is centred."""
+    column, n = X[:, j], len(X)
+    if (variance := column @ column / n) > 0:
+        unexplained = residuals + column * coef[j]
+        coef[j] = soft_threshold(column @ unexplained / n, lam) / variance
+        residuals[:] = unexplained - column * coef[j]
+
+
+def coordinate_descent(X: Floats, y: Floats, lam: float, coef: Floats) -> bool:
+    """Improve `coef` until a sweep no longer lowers the cost. False if that takes too long."""
+    residuals, cost = y - X @ coef, np.inf
+    for _ in counted(iter(range(MOST_SWEEPS)), "sweep"):
+        for j in range(len(coef)):
+            update(X, residuals, coef, j, lam)
+        solve_for_signs(X, y, coef, lam)
+        residuals = y - X @ coef
+        previous, cost = cost, _cost(residuals, coef, lam)
+        if cost >= previous * (1 - ROUNDING):
+            return True
+    return False
+
+
+def solve_for_signs(X: Floats, y: Floats, coef: Floats, lam: float) -> None:
+    """Solve pull = λ sign(θ) for the non-zero coefficients. One that reaches 0 on the way stays there."""
+    coef[np.abs(coef) * X.var(axis=0) <= ROUNDING * lam] = 0
+    while len(used := np.flatnonzero(coef)):
+        A, start = X[:, used], coef[used]
+        # The slightly larger diagonal makes the system solvable when the columns are dependent.
+        gram = A.T @ A * (1 + ROUNDING * np.eye(len(used)))
+        step = solve(gram, A.T @ (y - A @ start) - len(y) * lam * np.sign(start))
+        overshoot = -step / start
+        coef[used] += step / max(overshoot.max(), 1)
+        if overshoot.max() <= 1:
+            return
+        coef[used[overshoot.argmax()]] = 0
+
+
+def coordinate_states(X: ArrayLike, y: ArrayLike, lam: float) -> Iterator[State]:
+    """θ = 0, and the state after each coefficient in turn takes its best value, for ever.
+
+    Lesson: chapters/regularization/lasso.ipynb
+    >>> next(coordinate_states([[-1], [1]], [0, 4], 0.5)).cost
+    2.0
+    """
+    (X, y, names), lam = as_examples(X, y), as_lam(lam)
+    (X, mean), (residuals, y_mean), coef = centred(X), centred(y), np.zeros(X.shape[1])
+    for j in cycle(range(len(coef))):
+        intercept = float(y_mean - mean @ coef)
+        yield State(intercept, coef.copy(), _cost(residuals, coef, lam), names=names)
+        update(X, residuals, coef, j, lam)
+
+
+def lasso(X: ArrayLike, y: ArrayLike, lam: float) -> LinearModel:
+    """Minimize J = RSS / 2n + λ‖θ‖₁. Coefficients that the penalty removes are exactly zero.
+
+    Lesson: chapters/regularization/lasso.ipynb
+    >>> lasso([[-1, 0], [1, 0.1]], [0, 4], 0.5).coef.round(6)
+    array([1.5, 0. ])
+    """
+    X, y, names = as_examples(X, y)
+    mean, (coef,) = _path(X, y, np.array([as_lam(lam)]))
+    return LinearModel(float(centred(y)[1] - mean @ coef), coef, names=names)
+
+
+def lasso_path(X: ArrayLike, y: ArrayLike, lams: ArrayLike) -> Floats:
+    """θ(λ) = the lasso's coefficients, for each λ in the order given: shape (len(lams), d).
+
+    Lesson: chapters/regularization/lasso.ipynb
+    >>> lasso_path([[-1], [1]], [0, 4], [0.5, 3]).round(6).tolist()
+    [[1.5], [0.0]]
+    """
+    return _path(*as_examples(X, y)[:2], as_lams(lams))[1]
+
+
+def lasso_lam_max(X: ArrayLike, y: ArrayLike) -> float:
+    """λ_max = max |Xᵀy| / n after centring: the smallest λ at which every coefficient is zero.
+
+    Lesson: chapters/regularization/lasso.ipynb
+    >>> lasso_lam_max([[-1], [1]], [0, 4])
+    2.0
+    """
+    X, y, _ = as_examples(X, y)
+    return float(np.abs(centred(y)[0] @ centred(X)[0]).max() / len(X))
+
+
+def _path(X: Numbers, y: Floats, lams: Floats) -> tuple[Floats, Floats]:
+    """The column means, and θ for each λ. Each descent starts from the fit with the next larger λ."""
+    d, y = X.shape[1], centred(y)[0]
+    if not is_large(X) and d <= MOST_COLUMNS and d * len(lams) <= MOST_UPDATES:
+        require_distinct_columns(X)
+        (Z, mean), coef, path = centred(X), np.zeros(d), np.empty((len(lams), d))
+        for k in np.argsort(-lams):
+            if not coordinate_descent(Z, y, lams[k], coef):
+                break
+            path[k] = coef
+        else:
+            return mean, path
+    from lib.fast.lars import lars_path
+
+    return lars_path(X, y, lams)
+
+
+def require_distinct_columns(X: Numbers) -> None:
+    """Refuse columns that huge values in the same rows make equal, to within rounding."""
+    is_huge = remoteness(X) > 1e7
+    huge = np.where(is_huge, X, 0.0)[:, is_huge.any(axis=0)].astype(np.float64)
+    if condition(huge.T @ huge) > 1 / ROUNDING:
+        row = is_huge.sum(axis=1).argmax()
+        raise ValueError(
+            f"Row {row} of X has huge values in the columns {np.flatnonzero(is_huge[row])}, so the "
+            "lasso cannot tell them apart. If those mark missing values, drop or fill them."
+        )
+
+
+def _cost(residuals: Floats, coef: Floats, lam: float) -> float:
+    return float(np.mean(residuals**2) / 2 + lam * np.abs(coef).sum())

@@ -1,0 +1,115 @@
+"""Logistic regression by Newton's method: go to the bottom of the parabola that fits the cost."""
+
+import warnings
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lib.checks import ConvergenceWarning, Floats, Numbers, as_count
+from lib.progress import counted
+from lib.regularization.conditioning import (
+    ILL_CONDITIONED, condition, remoteness, rotated, solve, well_conditioned,
+)  # fmt: skip
+from lib.regularization.costs import LogisticCost, log_loss_slope, require_overlap, sigmoid
+from lib.regularization.inputs import as_classes, as_examples, as_lam, is_large
+from lib.regularization.models import LogisticModel, State
+
+SETTLED = 1e-6  # a change of every score by less than this share is the last
+
+
+def hessian(A: Floats, weights: Floats, lam: float) -> Floats:
+    """H = AᵀWA + D, where W = diag(weights) and D = diag(0, λ, …, λ)."""
+    weighted = A * np.sqrt(weights)[:, None]
+    return weighted.T @ weighted + np.diag([0] + [lam] * (A.shape[1] - 1))
+
+
+def newton_step(A: Floats, errors: Floats, H: Floats, w: Floats, lam: float) -> Floats:
+    """−H⁻¹g, where A is X after a column of ones, errors is p − y and w is (b, θ)."""
+    gradient = A.T @ errors + lam * np.r_[0, w[1:]]
+    return -solve(H, gradient)
+
+
+def step_length(
+    z: Floats, change: Floats, y: Floats, w: Floats, step: Floats, lam: float
+) -> float:
+    """1, unless the cost is rising by then. If so, bisect for a t at which it is nearly level."""
+
+    def slope(t: float) -> float:
+        by_penalty = lam * (w + t * step)[1:] @ step[1:]
+        return float(log_loss_slope(z + t * change, y) @ change + by_penalty)
+
+    level, short, t, long = max(-slope(0) / 10, 1e-20), 0.0, 1.0, 1.0
+    while abs(now := slope(t)) > level:
+        short, long = (t, long) if now < 0 else (short, t)
+        if short >= long * (1 - 1e-9):
+            return short
+        t = (short + long) / 2
+    return t
+
+
+def newton(X: Numbers, y: Floats, lam: float) -> Iterator[tuple[float, Floats]]:
+    """b and θ of the best constant model, and after each step until the scores settle."""
+    columns = well_conditioned(X, lam)
+    A = unrotated = np.column_stack([np.ones(len(y)), columns.Z])
+    w = np.r_[np.log(y.mean() / (1 - y.mean())), np.zeros(A.shape[1] - 1)]
+    # Dividing a row by its size moves it across no boundary, and lets no huge row hide the rest.
+    z, sizes = A @ w, 1 + remoteness(A).max(axis=1) if lam == 0 else 1
+    while True:
+        yield columns.restore(w[0], w[1:])
+        errors, weights = log_loss_slope(z, y), sigmoid(z) * sigmoid(-z) + 1e-300
+        if condition(H := hessian(A, weights, lam)) > ILL_CONDITIONED:
+            new = rotated(columns.Z, np.sqrt(weights))
+            columns, A = columns.then(new), np.column_stack([A[:, 0], new.Z])
+            w, H = np.r_[w[0] + new.origin @ w[1:], w[1:] @ new.V], hessian(A, weights, lam)
+        change = A @ (step := newton_step(A, errors, H, w, lam))
+        if np.all(np.abs(change) <= SETTLED * (1 + np.abs(z))):
+            break
+        if lam == 0:
+            require_overlap(z / sizes, y)
+            require_overlap(change / sizes, y)
+        # A row with a huge value dominates H, and a step adds 1 − ρ to its |z| where −ln ρ is needed.
+        rho = np.abs(1 - np.sign(z) * change) + 1e-12
+        if (is_slow := (rho < 0.01) & (np.abs(errors) < 0.01)).any():
+            weights[is_slow] /= -np.log(rho[is_slow])
+            change = A @ (step := newton_step(A, errors, hessian(A, weights, lam), w, lam))
+        t = step_length(z, change, y, w, step, lam)
+        w = w + t * step
+        # A rotation rounds w, and a huge row would magnify that into a jump of its score.
+        z = A @ w if A is unrotated else z + t * change
+    yield columns.restore(w[0] + step[0], (w + step)[1:])
+
+
+def newton_states(X: ArrayLike, y: ArrayLike, lam: float) -> Iterator[State]:
+    """The best constant model, and the state after each step w ← w − tH⁻¹g, until the scores settle.
+
+    Lesson: chapters/regularization/logistic.ipynb
+    >>> [round(state.cost, 3) for state in newton_states([[-1], [1]], [0, 1], 1)][:2]
+    [0.693, 0.525]
+    """
+    cost = LogisticCost(X, as_classes(y, both=True), lam)
+    for intercept, coef in newton(cost.X, cost.y, lam):
+        yield State(intercept, coef, cost.value(intercept, coef), names=cost.names)
+
+
+def logistic(X: ArrayLike, y: ArrayLike, lam: float, max_iter: int = 200) -> LogisticModel:
+    """Minimize J = (mean log loss) + λ‖θ‖² / 2n. With λ = 0, separable classes are a ValueError.
+
+    Lesson: chapters/regularization/logistic.ipynb
+    >>> logistic([[-1], [1]], [0, 1], 0.2 / np.log(9)).predict_proba([[1]]).round(6)
+    array([0.9])
+    """
+    (X, y, names), lam = as_examples(X, y), as_lam(lam)
+    y, steps = as_classes(y, both=True), as_count(max_iter, "max_iter")
+    if is_large(X):
+        from lib.fast.lbfgs import preconditioned_lbfgs
+
+        if solution := preconditioned_lbfgs(X, y, lam):
+            return LogisticModel(*solution, names=names)
+    fits = newton(X, y, lam)
+    *_, last = next(fits), *counted(islice(fits, steps), "Newton step")
+    if next(fits, None):
+        message = f"The fit had not settled after max_iter={steps} steps. Raise it, or lam."
+        warnings.warn(message, ConvergenceWarning, stacklevel=2)
+    return LogisticModel(*last, names=names)
