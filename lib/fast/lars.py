@@ -44,6 +44,9 @@ class ActiveSet:
     `basis` are an orthonormal basis of the members' columns, and equal `inverse` times those columns.
     """
 
+    coefs: Floats
+    pulls: Floats
+
     def __init__(self, columns: Floats, y: Floats) -> None:
         most = min(columns.shape)
         self.columns, self.y, self.lengths = columns, y, np.linalg.norm(columns, axis=1)
@@ -119,7 +122,7 @@ def _with_fewer_rows(X: Numbers, y: Floats) -> tuple[Floats, Floats, Floats]:
     if n > d:
         mean, gram, cross = moments(X, y)
         if condition(gram) < 1e7:  # nine digits are left
-            lower = np.linalg.cholesky(gram)
+            lower = np.asarray(np.linalg.cholesky(gram), np.float64)
             return mean, lower, solve(gram, cross) @ lower
     require_distinct_columns(X)
     Z, mean = centred(X)

@@ -19,7 +19,7 @@ from lib.regularization.logistic import hessian, newton
 
 # With more columns than this, only the Hessian's diagonal is worth its time.
 MOST_COLUMNS, ROWS_A_COLUMN = 1000, 10
-MOST_ROUNDS, SETTLED = 10, 1e-4
+MOST_ROUNDS, SETTLED = 10, 1e-5
 
 
 @one_blas_thread()
@@ -60,7 +60,8 @@ def preconditioned_lbfgs(X: Numbers, y: Floats, lam: float) -> tuple[float, Floa
         weights = sigmoid(z) * sigmoid(-z) + 1e-300
         chances = np.clip((weights / weights.mean() + 0.3) * chance, is_unusual, 1)
         rows = np.flatnonzero(random < chances)
-        if (T := _inverse_root(X[rows], weights[rows] / chances[rows], lam)) is None:
+        T = _inverse_root(X[rows], weights[rows] / chances[rows], lam)
+        if T is None or (not lam and weights.min() < 1e-200):  # then it may be separable
             return None
         value, gradient = cost(np.zeros(d + 1), w, T)
         step = -T @ gradient

@@ -22,21 +22,21 @@ def refined_solution(X: Numbers, y: Floats, lam: float) -> tuple[float, Floats] 
     """b and θ, or None if the system is too ill-conditioned to be corrected from its residuals."""
     (n, d), (y, y_mean) = X.shape, centred(y)
     if n > d:
-        mean, products, right = moments(X, y)
+        mean, products, left = moments(X, y)
     else:
-        (Z, mean), right = centred(X), y
+        (Z, mean), left = centred(X), y
         # Centring makes XXᵀ singular along (1, …, 1). y has no part there, so any value will do.
         products = Z @ Z.T
         products += products.trace() / n**2
     system = products + lam * np.eye(len(products))
     if (growth := condition(system)) > conditioning.ILL_CONDITIONED:
         return None
-    solution = solve(system, right)
-    for _ in range(2 * (growth > conditioning.WELL_CONDITIONED)):
-        if n > d:
-            left = sum_about(X, mean, lambda rows, B: (y[rows] - B @ solution) @ B)
-        else:
-            left = y - Z @ (solution @ Z) - solution.sum() * products.mean()
-        solution[:] += solve(system, left - lam * solution)
-    coef = solution if n > d else solution @ Z
+    solution, coef = np.zeros(len(system)), np.zeros(d)
+    for remaining in reversed(range(1 if growth < conditioning.WELL_CONDITIONED else 3)):
+        solution += (change := solve(system, left))
+        coef[:] += change if n > d else change @ Z
+        if remaining and n > d:
+            left = sum_about(X, mean, lambda rows, B: (y[rows] - B @ coef) @ B) - lam * coef
+        elif remaining:
+            left = centred(y - Z @ coef - lam * solution)[0]
     return float(y_mean - mean @ coef), coef

@@ -10,7 +10,12 @@ from numpy.typing import ArrayLike
 from lib.checks import ConvergenceWarning, Floats, Numbers, as_count
 from lib.progress import counted
 from lib.regularization.conditioning import (
-    ILL_CONDITIONED, condition, remoteness, rotated, solve, well_conditioned,
+    ILL_CONDITIONED,
+    condition,
+    remoteness,
+    rotated,
+    solve,
+    well_conditioned,
 )  # fmt: skip
 from lib.regularization.costs import LogisticCost, log_loss_slope, require_overlap, sigmoid
 from lib.regularization.inputs import as_classes, as_examples, as_lam, is_large

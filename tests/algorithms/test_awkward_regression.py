@@ -83,11 +83,11 @@ def test_the_lasso_refuses_columns_that_fill_values_make_equal(fill):
 def test_a_fill_value_only_keeps_its_row_on_the_right_side(lam, classes, place, fill):
     X, target = sample(150)
     y, X = np.r_[classes, target[3:] > 0], filled(X, place, fill)
-    is_huge = (X == fill).any(axis=1)
-    sides = (X == fill)[is_huge] * np.sign(fill) * (2 * y[is_huge, None] - 1)
+    is_huge = (fill == X).any(axis=1)
+    sides = (fill == X)[is_huge] * np.sign(fill) * (2 * y[is_huge, None] - 1)
     if len(np.unique(sides, axis=0)) > len(np.unique(np.abs(sides), axis=0)):
         # Rows of both classes share their fill values, so they still have a loss.
-        limit = reg.logistic(np.where(X == fill, np.sign(fill) * 1e6, X), y, lam)
+        limit = reg.logistic(np.where(fill == X, np.sign(fill) * 1e6, X), y, lam)
         expected = [limit.intercept, *limit.coef]
     else:
         cost = reg.LogisticCost(X[~is_huge], y[~is_huge], lam)

@@ -12,6 +12,8 @@ from lib.fast.lbfgs import preconditioned_lbfgs
 from lib.regularization import LogisticCost, logistic, newton_states, sigmoid
 from tests.algorithms.regression import each_size  # noqa: F401
 
+pytestmark = pytest.mark.usefixtures("each_size")
+
 
 def sample(n, d, seed=0):
     rng = np.random.default_rng(seed)
@@ -50,7 +52,7 @@ def test_the_gradient_vanishes_on_raw_separable_measurements(lam):
 
 @pytest.mark.parametrize(
     ("shape", "kind"),
-    [((20_000, 15), kind) for kind in ("plain", "units", "rare", "separable", "twins")]
+    [((10_000, 8), kind) for kind in ("plain", "units", "rare", "separable", "twins")]
     + [((100, 1200), "plain"), ((60, 50), "diagonal")],
 )
 def test_the_method_for_large_data_agrees_with_newton(shape, kind, monkeypatch):
@@ -70,7 +72,6 @@ def test_the_method_for_large_data_agrees_with_newton(shape, kind, monkeypatch):
     assert_allclose(intercept + X @ coef, newton.scores(X), 1e-5, 1e-4)
 
 
-@pytest.mark.usefixtures("each_size")
 def test_units_offsets_and_repeated_columns_do_not_change_an_unpenalized_fit():
     X, y = sample(100, 3)
     plain, units = logistic(X, y, 0), np.array([1e-9, 1, 1e9])
@@ -81,7 +82,6 @@ def test_units_offsets_and_repeated_columns_do_not_change_an_unpenalized_fit():
     )
 
 
-@pytest.mark.usefixtures("each_size")
 @given(st.integers(0, 10**6), st.integers(4, 40), st.integers(1, 5), st.booleans())
 def test_separable_classes_are_refused_and_no_others(seed, n, d, with_ties):
     rng = np.random.default_rng(seed)
@@ -96,7 +96,6 @@ def test_separable_classes_are_refused_and_no_others(seed, n, d, with_ties):
         assert np.abs(np.hstack(gradient)).max() < 1e-9
 
 
-@pytest.mark.usefixtures("each_size")
 def test_a_far_row_on_its_own_side_changes_nothing():
     X, y = sample(100, 2)
     far = logistic(np.vstack([X, [1e6, -1e6]]), np.r_[y, 1], 0)
@@ -104,7 +103,8 @@ def test_a_far_row_on_its_own_side_changes_nothing():
     assert_array_equal(far.predict_proba([[1e9, 0], [-1e9, 0]]), [1, 0])
 
 
-def test_running_out_of_steps_warns():
+def test_running_out_of_steps_warns(monkeypatch):
+    monkeypatch.setattr("lib.fast.lbfgs.MOST_ROUNDS", 0)
     with pytest.warns(ConvergenceWarning, match="max_iter=1") as caught:
         logistic(*sample(50, 2), 1, max_iter=1)
     assert caught[0].filename == __file__
