@@ -131,8 +131,9 @@ class Lab:
             rng = np.random.default_rng([*secret, zlib.crc32(name.encode())])
             drawn = [
                 one if isinstance(one, Edge) else Edge("", *one)
-                for _ in range(rounds)
+                for number in range(rounds)
                 for one in inputs(rng)
+                if number == 0 or not isinstance(one, Edge)
             ]
             cases = [list(map(_argument, one.arguments)) for one in drawn]
             right = [call(solution, case) for case in cases]

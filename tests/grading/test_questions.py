@@ -2,6 +2,8 @@
 
 import itertools
 import re
+import subprocess
+import sys
 from functools import cache
 
 import numpy as np
@@ -183,8 +185,40 @@ def test_any_value_in_a_result_gets_a_verdict(which, value, place):
 def test_remembering_the_practice_results_earns_nothing(lab, name):
     practice, graded = practice_and_graded(lab, name)
     remembered = Attempt([Outcome(one) for one in practice.expected])
-    again = itertools.islice(itertools.cycle(remembered.outcomes), len(graded.inputs))
+    ordinary = [
+        one
+        for one, edge in zip(remembered.outcomes, practice.edges, strict=True)
+        if not edge
+    ]
+    again = itertools.islice(
+        itertools.chain(remembered.outcomes, itertools.cycle(ordinary)), len(graded.inputs)
+    )
     assert confirm(judge(practice, remembered), graded, Attempt(list(again))).share == 0
+
+
+def test_checking_needs_numpy_alone():
+    """The browser has no other package, for the stand-ins or for the mistakes' tests."""
+    program = """
+import json, pathlib, sys
+for package in ("scipy", "sklearn", "pandas", "matplotlib"):
+    sys.modules[package] = None
+from lib.labs.questions import revive
+for path in pathlib.Path("chapters").glob("*/lab.ipynb"):
+    cells = ("".join(cell["source"]) for cell in json.loads(path.read_bytes())["cells"])
+    exec(next(cell for cell in cells if "self_check(" in cell))
+    for question in check.questions.values():
+        for arguments, result in zip(question.inputs, question.expected):
+            if question.stand_in:
+                revive(question.stand_in)(*arguments)
+            for mistake in question.mistakes:
+                if mistake.when:
+                    revive(mistake.when)(result, *arguments)
+    print(path.parent.name)
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", program], cwd=ROOT, capture_output=True, text=True
+    )
+    assert set(done.stdout.split()) >= set(COURSE_LABS), done.stderr
 
 
 @every_lab
