@@ -3,9 +3,10 @@
 import threading
 from collections import Counter
 from collections.abc import Collection
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
+from queue import SimpleQueue
 
 from filelock import FileLock, Timeout
 from rich.console import Console
@@ -155,13 +156,16 @@ def _mark_all(
     console = Console(stderr=True)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     pool = ThreadPoolExecutor(jobs or usable_cores())
+    # Ctrl-C inside `as_completed` can surface as a RuntimeError from its lock.
+    finished: SimpleQueue[Future[None]] = SimpleQueue()
     try:
         with Progress(*columns, console=console) as progress:
-            running = [pool.submit(work, one) for one in waiting]
-            for job in progress.track(
-                as_completed(running), len(running), description="Grading"
-            ):
-                job.result()
+            task = progress.add_task("Grading", total=len(waiting))
+            for one in waiting:
+                pool.submit(work, one).add_done_callback(finished.put)
+            for _ in waiting:
+                finished.get().result()
+                progress.advance(task)
     except KeyboardInterrupt:
         raise CourseError(
             f"Interrupted. What was graded is saved in {out}: the same command resumes."

@@ -122,9 +122,8 @@ def test_a_mixed_class_is_graded_interrupted_and_resumed(tmp_path):
 
     rows = {row["student"]: row for row in rows_of(out / "grades.csv")}
     for student, (_, marks) in students.items():
-        given = {name: float(rows[student][name]) for name in marks}
-        assert all((given[n] == MARKS[n]) == (marks[n] == MARKS[n]) for n in marks)
-        assert summary(rows[student]) == ("graded", sum(given.values()), FULL)
+        assert {name: float(rows[student][name]) for name in marks} == marks
+        assert summary(rows[student]) == ("graded", sum(marks.values()), FULL)
     assert (
         summary(rows["torn"]) == ("needs-review", None, FULL)
         and "JSON" in rows["torn"]["reason"]
