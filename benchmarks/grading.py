@@ -1,9 +1,9 @@
-"""Grade one class with `course grade`, otter and nbgrader, and compare their marks and times.
+"""Grade one class with `course grade` and nbgrader, and compare their marks and times.
 
 python -m benchmarks.grading --nbgrader PATH_TO_NBGRADER [--students 200] [--sample 200]
 
-The peers test the same questions with the same checker, though only on the practice inputs, and
-with no sandbox. Each gets one process a core.
+nbgrader tests the same questions with the same checker, though only on the practice inputs, and
+with no sandbox. Each grader gets one process a core.
 """
 
 import argparse
@@ -20,6 +20,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from course.cores import usable_cores
 from course.execution import ONE_THREAD
 from course.grading.masters import USES_CHECK
 from tests.grading.classroom import (
@@ -29,29 +30,13 @@ from tests.grading.classroom import (
     master,
     mixed_class,
     rows_of,
-    zipped,
 )
 from tests.support import ROOT
 
 LAB = "kmeans"
-CORES = os.cpu_count() or 1
+CORES = usable_cores()
 Notebooks = dict[str, Any]
 Totals = dict[str, float]
-
-OTTER_TEST = """\
-from otter.test_files import test_case
-OK_FORMAT, name, points = False, "{name}", {marks}
-@test_case()
-def test(check):
-    assert check.verdict("{name}").right
-"""
-# `otter grade` starts a Docker container for each notebook. This is what runs inside them.
-OTTER_BATCH = """\
-import sys
-from otter.api import grade_submission
-for path in sys.argv[2:]:
-    print("total", path, grade_submission(path, sys.argv[1], quiet=True).total)
-"""
 
 
 def run(*command: Any, cwd: Path = ROOT) -> str:
@@ -96,21 +81,6 @@ def ours(folder: Path, notebooks: Notebooks) -> tuple[float, Totals]:
     seconds, _ = timed(lambda _: run(sys.executable, "-m", *command), parts=1)
     rows = rows_of(folder / "out/grades.csv")
     return seconds, {row["student"]: float(row["total"]) for row in rows}
-
-
-def otter(folder: Path, notebooks: Notebooks) -> tuple[float, Totals]:
-    """otter's own runner, without the containers."""
-    paths = [save(folder / f"{student}.ipynb", one) for student, one in notebooks.items()]
-    tests = {
-        f"tests/{name}.py": OTTER_TEST.format(name=name, marks=question.marks)
-        for name, question in master(LAB).lab.practice.items()
-    }
-    package = zipped(folder / "autograder.zip", tests)
-    seconds, outputs = timed(
-        lambda part: run(sys.executable, "-c", OTTER_BATCH, package, *paths[part::CORES])
-    )
-    lines = [line.split() for line in "".join(outputs).splitlines() if line[:6] == "total "]
-    return seconds, {Path(path).stem: float(total) for _, path, total in lines}
 
 
 def nbgrader(folder: Path, notebooks: Notebooks, program: Path) -> tuple[float, Totals]:
@@ -163,18 +133,22 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--nbgrader", type=Path, required=True, help="its program")
     parser.add_argument("--students", type=int, default=200)
-    parser.add_argument("--sample", type=int, help="how many of them the peers grade")
+    parser.add_argument("--sample", type=int, help="how many of them nbgrader grades")
     options = parser.parse_args()
     students = mixed_class(LAB, options.students)
     everyone = {student: notebook for student, (notebook, _) in students.items()}
     sample = dict(list(everyone.items())[: options.sample])
     trimmed = {student: answers_only(notebook) for student, notebook in sample.items()}
+    marks = {student: sum(each.values()) for student, (_, each) in students.items()}
+    without_partial_marks = {
+        student: sum(mark for name, mark in each.items() if mark == master(LAB).marks[name])
+        for student, (_, each) in students.items()
+    }
     program = options.nbgrader.absolute()
     graders: dict[str, Callable[[Path], tuple[float, Totals]]] = {
         "course grade": lambda folder: ours(folder, everyone),
         "nbgrader, answers only": lambda folder: nbgrader(folder, trimmed, program),
         "nbgrader": lambda folder: nbgrader(folder, sample, program),
-        "otter": lambda folder: otter(folder, sample),
     }
     print("| grader | notebooks | seconds | each | against ours | totals as expected |")
     print("|---|--:|--:|--:|--:|--:|")
@@ -183,9 +157,8 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as scratch:
             seconds, totals = grader(Path(scratch))
         each.append(seconds / len(totals))
-        right = sum(
-            total == sum(students[one][1].values()) for one, total in totals.items()
-        )
+        expected = marks if name == "course grade" else without_partial_marks
+        right = sum(total == expected[one] for one, total in totals.items())
         print(
             f"| {name} | {len(totals)} | {seconds:.0f} | {each[-1]:.2f} "
             f"| {each[-1] / each[0]:.1f}× | {right} |",

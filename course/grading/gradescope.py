@@ -55,10 +55,3 @@ def _code() -> Iterator[tuple[str, bytes]]:
         for path in (path for pattern in patterns for path in root.glob(pattern)):
             if path.is_file() and "__pycache__" not in path.parts:
                 yield f"code/{name}/{path.relative_to(root).as_posix()}", path.read_bytes()
-
-
-def __getattr__(name: str) -> object:
-    """What release.py still takes from the otter plugin."""
-    from course.grading import otter_plugin
-
-    return getattr(otter_plugin, name)

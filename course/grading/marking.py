@@ -126,8 +126,8 @@ class _Run:
         helpers = {name: self.best_programs[name] for name in earlier}
         programs: dict[Attempt, int] = {}
 
-        def trial(program: int, stand_ins: dict[str, StandIn]) -> Attempt:
-            tried = self._attempt(question, program, helpers, stand_ins)
+        def trial(program: int, stand_ins: dict[str, StandIn], time: float) -> Attempt:
+            tried = self._attempt(question, program, helpers, stand_ins, time)
             programs[tried] = program
             return tried
 
@@ -157,6 +157,7 @@ class _Run:
         program: int,
         helpers: dict[str, int],
         stand_ins: dict[str, StandIn],
+        time: float,
     ) -> Attempt:
         # Preparing one program may cost the worker in which the others were prepared.
         needed = [*helpers.items(), (question.name, program)]
@@ -176,12 +177,13 @@ class _Run:
                 inputs=question.inputs,
                 banned=question.banned,
                 stand_ins=stand_ins,
-                seconds=seconds,
+                seconds=time * seconds,
             )
             tried = _as_attempt(reply, len(question.inputs))
         except Stopped as cause:
-            tried = Attempt(trouble=str(cause), stood_in=list(stand_ins), was_stopped=True)
-        if tried.was_stopped or any(o.error.startswith(EXHAUSTION) for o in tried.outcomes):
+            self.close()
+            return Attempt(trouble=str(cause), stood_in=list(stand_ins), was_stopped=True)
+        if any(outcome.error.startswith(EXHAUSTION) for outcome in tried.outcomes):
             self.close()
         return tried
 

@@ -6,11 +6,20 @@ Other statements never run, so a stray loop, plot or `len = 4` costs neither mar
 import ast
 import builtins
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from course.grading.statements import Statement
 
 REFLECTION = {"exec", "eval", "globals"}
+SELF_CONTAINED = {
+    "numpy",
+    "math",
+    "itertools",
+    "collections",
+    "functools",
+    "random",
+    "copy",
+}
 BUILT_IN = frozenset(vars(builtins))
 
 Program = list[Statement]
@@ -30,6 +39,15 @@ def programs(
             if program not in seen:
                 seen.append(program)
                 yield program
+
+
+def bans_in_reach(banned: Sequence[str], program: Program) -> list[str]:
+    """The bans that a program could break. Watching for one makes its calls take twice as long."""
+    packages = {name.partition(".")[0] for one in program for name in one.imports}
+    is_opaque = any(one.uses & {*REFLECTION, "__import__"} for one in program)
+    if is_opaque or packages - SELF_CONTAINED:
+        return list(banned)
+    return [ban for ban in banned if ban.partition(".")[0] in packages]
 
 
 def _orders(given: Program, own: Program, counts: Mapping[str, int]) -> Iterator[Program]:

@@ -161,7 +161,7 @@ class Worker:
         with suppress(subprocess.TimeoutExpired):
             self.process.wait(self.limits.waiting)
         code = self.process.returncode or 0
-        number = code - 128 if self.limits.sandboxed else -code
+        number = -code if code < 0 else code - 128  # as bubblewrap reports a signal
         if os.name == "posix" and number == signal.SIGKILL:
             return Starved("was killed, as happens when the machine runs out of memory")
         if os.name == "posix" and number == signal.SIGVTALRM:

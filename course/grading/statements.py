@@ -38,6 +38,7 @@ class Statement:
     uses: frozenset[str]
     """Including those used or set by the functions that it defines."""
     binds_when_called: frozenset[str]
+    imports: frozenset[str]
 
     @property
     def defines(self) -> bool:
@@ -169,7 +170,8 @@ def _statement(place: str, node: ast.stmt) -> Statement:
     inner = list(_nested(code))
     later = _names(inner, "STORE_GLOBAL")
     uses = _names([code, *inner], "LOAD_NAME", "LOAD_GLOBAL") | later
-    return Statement(place, code, node, binds, uses, later)
+    imports = _names([code, *inner], "IMPORT_NAME")
+    return Statement(place, code, node, binds, uses, later, imports)
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:

@@ -15,7 +15,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from course.grading.programs import Program, programs
+from course.grading.programs import Program, bans_in_reach, programs
 from course.grading.statements import Statement, split
 from lib.labs import plain
 from lib.labs.calling import Attempt, attempt, describe
@@ -29,6 +29,7 @@ class Answer:
         self.name, self.module = name, ModuleType("__main__")
         self.namespace = vars(self.module)
         self.namespace["display"] = print
+        self.ran: Program = []
         self.function: Any = None
         self.rank = 0
         self.error = ""
@@ -36,6 +37,7 @@ class Answer:
     def run(self, statement: Statement) -> str:
         """Run a statement, and return its error, if any."""
         sys.modules["__main__"] = self.module
+        self.ran.append(statement)
         try:
             exec(statement.code, self.namespace)
             error = ""
@@ -70,7 +72,7 @@ class Session:
         self, given: dict[str, str], cells: dict[str, str], counts: dict[str, int]
     ) -> list[list[str]]:
         """Read the lab's cells and the student's. The reply has each syntax error's cell."""
-        self.given, self.counts = split(given)[0], counts
+        self.given, self.cells, self.counts = split(given)[0], cells, counts
         self.own, self.unreadable = split(cells)
         self.statements = self.given + self.own
         self.numbers = {one: number for number, one in enumerate(self.statements)}
@@ -99,6 +101,7 @@ class Session:
         name: str,
         program: int,
         earlier: dict[str, int],
+        banned: list[str],
         stand_ins: dict[str, dict[str, Any]],
         **details: Any,
     ) -> Attempt:
@@ -109,21 +112,32 @@ class Session:
         for one in (answer, *helpers):
             one.namespace.update(functions)
         sys.modules["__main__"] = answer.module
+        ran = [statement for one in (answer, *helpers) for statement in one.ran]
         tried = attempt(
             answer.namespace,
             name,
+            banned=bans_in_reach(banned, ran),
             stand_ins={helper: StandIn(**one) for helper, one in stand_ins.items()},
             other_namespaces=[one.namespace for one in helpers],
             **details,
         )
-        if tried.blank and (error := self._syntax_error(name) or answer.error):
+        if tried.blank and (error := answer.error or self._why_undefined(name)):
             return Attempt(trouble=error)
         return tried
 
-    def _syntax_error(self, name: str) -> str:
+    def _why_undefined(self, name: str) -> str:
+        """For an answer that was written in some cell, yet never came to exist."""
+        header = re.compile(rf"^[ \t]*def\s+{name}\b", re.MULTILINE)
         for one in self.unreadable:
-            if re.search(rf"\bdef\s+{name}\b", one.source):
+            if header.search(one.source):
                 return f"is in {one.place}, which has an error: {one.error}"
+        defining = {one.place for one in self.own if name in one.binds}
+        for place, cell in self.cells.items():
+            if place not in defining and header.search(cell):
+                return (
+                    f"is in {place}, but running that cell does not define it. It may be "
+                    "inside another function or a string, or below a magic such as %%timeit"
+                )
         return ""
 
 

@@ -6,7 +6,7 @@ import threading
 import traceback
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cache
 from types import FrameType
@@ -173,7 +173,7 @@ def _watching(banned: tuple[str, ...]) -> Iterator[list[str]]:
     before = threading.gettrace()
     threading.settrace(on_call)
     try:
-        with tracing(on_call):
+        with tracing(on_call) if banned else nullcontext():
             yield found
     finally:
         threading.settrace(before)

@@ -1,6 +1,6 @@
 """The one rule for stand-ins, which the self-check and the grader both follow."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -9,9 +9,11 @@ from lib.labs.judging import Verdict
 from lib.labs.questions import Question
 from lib.labs.standins import StandIn
 
-Trial = Callable[[dict[str, StandIn]], Attempt]
+Trial = Callable[[dict[str, StandIn], float], Attempt]
+"""Attempts an answer with these stand-ins, in this share of its time limit."""
+BRIEFLY = 0.025
 MOST_STOPS = 2
-"""An answer that had to be stopped this often is not tried again."""
+"""An answer that used up its time this often is not tried again."""
 
 
 def examine(
@@ -20,25 +22,27 @@ def examine(
     judge: Callable[[Attempt], Verdict],
     enough: float = 1.0,
 ) -> tuple[Verdict, Attempt]:
-    """The best verdict on any trial, with and without stand-ins. The first wins a tie."""
+    """The best verdict on any trial: with stand-ins, with none, or with ones that imitate.
+
+    The first wins a tie, since a wrong helper would spoil the diagnosis.
+    """
+    exact, imitating = (_stand_ins(wrong_helpers, imitates) for imitates in (False, True))
     examined, stops = [], 0
-    for tried in _attempts(trials, wrong_helpers):
-        verdict = judge(tried)
-        examined.append((verdict, tried))
-        stops += tried.was_stopped
-        if verdict.share >= enough or stops == MOST_STOPS:
+    for trial in trials:
+        time = 1.0
+        for stand_ins in (exact, {}, imitating):
+            tried = trial(stand_ins, time)
+            verdict = judge(tried)
+            examined.append((verdict, tried))
+            stops += tried.was_stopped and time == 1
+            is_done = verdict.share >= enough or stops == MOST_STOPS
+            if is_done or (stand_ins is exact and not tried.stood_in):
+                break
+            # A wrong helper can make a loop endless, and seldom mends a known mistake.
+            time = BRIEFLY if verdict.mistake and stand_ins is exact else time
+        if is_done:
             break
     return max(examined, key=lambda pair: pair[0].share)
-
-
-def _attempts(trials: Iterable[Trial], helpers: Sequence[Question]) -> Iterator[Attempt]:
-    """With stand-ins as the lab specifies them, with none, and with ones that imitate."""
-    for trial in trials:
-        first = trial(_stand_ins(helpers, imitates=False))
-        yield first
-        if first.stood_in:
-            yield trial({})
-            yield trial(_stand_ins(helpers, imitates=True))
 
 
 def _stand_ins(helpers: Sequence[Question], imitates: bool) -> dict[str, StandIn]:

@@ -11,10 +11,11 @@ from html import escape
 from types import CodeType
 from typing import Any
 
-from lib.labs.calling import attempt
+from lib.labs.calling import Attempt, attempt
 from lib.labs.examining import examine
 from lib.labs.judging import BLANK, Verdict, judge, section_link
 from lib.labs.questions import Question, unpack
+from lib.labs.standins import StandIn
 from lib.labs.timing import SECONDS
 
 
@@ -70,10 +71,12 @@ class SelfCheck:
             for helper in names[: names.index(name)]
             if helper in reached and not self.verdict(helper).right
         ]
-        call = partial(attempt, self.namespace, name, question.inputs, question.banned)
-        verdict, tried = examine(
-            [partial(call, seconds=SECONDS)], wrong_helpers, partial(judge, question)
-        )
+
+        def trial(stand_ins: dict[str, StandIn], time: float) -> Attempt:
+            inputs, banned = question.inputs, question.banned
+            return attempt(self.namespace, name, inputs, banned, stand_ins, time * SECONDS)
+
+        verdict, tried = examine([trial], wrong_helpers, partial(judge, question))
         return verdict, tried.stood_in
 
     def _summarize(self) -> None:

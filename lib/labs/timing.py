@@ -63,7 +63,7 @@ class _Stopwatch:
 
     def __init__(self, seconds: float) -> None:
         self.deadline = clock() + seconds
-        self.other = sys.gettrace()
+        self.other: Any = sys.gettrace()
 
     def on_call(self, frame: FrameType, event: str, argument: Any) -> Any:
         if self.other:

@@ -123,9 +123,17 @@ def test_everyday_notebook_habits_cost_nothing():
     assert lost(graded(notebook, Limits(seconds=30))) == []
 
 
-def test_a_syntax_error_in_an_answer_is_named():
-    result = graded(filled(update="def update(X, labels, k)\n    return X"))
-    assert lost(result) == ["update"] and "SyntaxError" in result.verdicts["update"].message
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ("def update(X, labels, k)\n    return X", "SyntaxError"),
+        ("@njit\ndef update(X, labels, k):\n    return X", "NameError"),
+        ("%%writefile a.py\ndef update(X, labels, k):\n    return X", "does not define"),
+    ],
+)
+def test_an_answer_that_is_never_defined_is_told_why(source, words):
+    result = graded(filled(update=source))
+    assert lost(result) == ["update"] and words in result.verdicts["update"].message
 
 
 WITH_HELPERS = """
@@ -219,8 +227,17 @@ def test_the_grader_gives_the_marks_that_the_check_showed(lab):
     }
 
 
-def test_a_banned_call_costs_only_that_answer():
-    result = graded(filled(assign="from lib.kmeans import assign"))
+@pytest.mark.parametrize(
+    "source",
+    [
+        "from lib.kmeans import assign",
+        "def assign(X, c):\n    import lib.kmeans\n    return lib.kmeans.assign(X, c)",
+        "def assign(X, c): return __import__('lib.kmeans').kmeans.assign(X, c)",
+        "from lib.fast.distances import *\ndef assign(X, c): return expanded_distances(c, X)",
+    ],
+)
+def test_a_banned_call_costs_only_that_answer(source):
+    result = graded(filled(assign=source))
     assert lost(result) == ["assign"] and result.verdicts["assign"].status == "banned"
 
 
