@@ -154,8 +154,10 @@ def _with_credit(question: Question, verdict: Verdict, credit: Credit) -> Verdic
         return verdict
     marks = rounded(credit.share, question.marks)
     earned = f"As it stands, this earns {marks:g} of {question.marks:g}."
-    message = f"{verdict.message}\n{earned}{credit.reason}"
-    return replace(verdict, message=message, share=marks / question.marks)
+    lines = verdict.message.split("\n")
+    # The marks go before a failing input, which may be long, but after a mistake's hint.
+    lines.insert(1 if verdict.status == WRONG else len(lines), earned + credit.reason)
+    return replace(verdict, message="\n".join(lines), share=marks / question.marks)
 
 
 def _diagnose(
@@ -217,7 +219,7 @@ def _explained(
 def _example(question: Question, i: int, outcome: Outcome) -> str:
     arguments = zip(question.parameters, question.inputs[i], strict=False)
     where = f", where {question.edges[i]}" if question.edges[i] else ""
-    lines = [f"Not right yet. On this input{where}:"]
+    lines = ["Not right yet.", f"On this input{where}:"]
     lines += [_show(f"{name} = ", value) for name, value in arguments]
     expected = question.expected[i]
     lines += [
