@@ -64,11 +64,14 @@ def preconditioned_lbfgs(X: Numbers, y: Floats, lam: float) -> tuple[float, Floa
         if T is None or (not lam and weights.min() < 1e-200):  # then it may be separable
             return None
         value, gradient = cost(np.zeros(d + 1), w, T)
-        step = -T @ gradient
-        if np.all(np.abs(X @ step[1:] + step[0]) <= SETTLED * (1 + np.abs(z))):
+        step, tolerance = -T @ gradient, 1e-7 * value**0.5
+        if d > MOST_COLUMNS:  # a diagonal says too little about the Newton step
+            if np.abs(gradient).max() <= (tolerance := 30 * tolerance):
+                return float(w[0]), w[1:]
+        elif np.all(np.abs(X @ step[1:] + step[0]) <= SETTLED * (1 + np.abs(z))):
             return float(w[0] + step[0]), (w + step)[1:]
         # A run ends when it has cost about as much as a new preconditioner would.
-        limits = {"maxfun": 10 + d * d // 4000, "ftol": 0, "gtol": 1e-7 * value**0.5}
+        limits = {"maxfun": 10 + d * d // 4000, "ftol": 0, "gtol": tolerance}
         run = optimize.minimize(cost, 0 * w, (w, T), "L-BFGS-B", jac=True, options=limits)
         w = w + T @ run.x
     return None
@@ -79,6 +82,9 @@ def _inverse_root(X: Numbers, weights: Floats, lam: float) -> Any:
     if X.shape[1] > MOST_COLUMNS:
         mean = weights @ X / weights.sum()
         diagonal = np.r_[weights.sum(), weights @ (X - mean) ** 2 + lam]
+        # Columns of similar size share one scale, which keeps the penalty's curvature uniform.
+        usual = np.median(diagonal)
+        diagonal[1:][np.abs(np.log10(diagonal[1:] / usual)) < 1.5] = usual
         centring = sparse.bmat([[[[1]], -mean[None]], [None, sparse.eye(len(mean))]])
         is_safe = diagonal.max() < ILL_CONDITIONED * lam
         return centring @ sparse.diags(diagonal**-0.5) if is_safe else None

@@ -51,12 +51,12 @@ def small_entries(X: Numbers) -> Floats:
     return sample[np.abs(sample).argmin(axis=0), np.arange(X.shape[1])]
 
 
-def remoteness(X: Numbers) -> Floats:
-    """Each entry's distance from a small one, as a multiple of its column's median non-zero distance."""
+def remoteness(X: Numbers, share: float = 0.5) -> Floats:
+    """Each entry's distance from a small one, over this quantile of its column's non-zero distances."""
     sizes = np.abs(X - small_entries(X))
-    ranked, zeros = np.sort(sizes, axis=0), np.sum(sizes == 0, axis=0)
-    medians = ranked[(zeros + len(X) - 1) // 2, np.arange(X.shape[1])]
-    return sizes / np.where(medians > 0, medians, 1)
+    larger = (np.count_nonzero(sizes, axis=0) * (1 - share)).astype(int)
+    usual = np.sort(sizes, axis=0)[-1 - larger, np.arange(X.shape[1])]
+    return sizes / np.where(usual > 0, usual, 1)
 
 
 def well_conditioned(X: Numbers, lam: float) -> Rotation:

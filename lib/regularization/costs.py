@@ -39,10 +39,10 @@ def log_loss_slope(z: Floats, y: Floats) -> Floats:
     return sign * sigmoid(sign * z)
 
 
-def require_overlap(z: Floats, y: Floats) -> None:
-    """Refuse to go on without a penalty if these scores show that the classes are separable."""
+def require_overlap(z: Floats, y: Floats, sizes: Floats | float = 1) -> None:
+    """Refuse scores that separate the classes, both as they are and divided by the rows' sizes."""
     margins = (2 * y - 1) * z
-    if margins.max() > 0 and margins.min() >= -1e-10 * margins.max():
+    if all(m.max() > 0 and m.min() >= -1e-10 * m.max() for m in (margins, margins / sizes)):
         raise ValueError(
             "The classes are separable: a boundary has no row on its wrong side. With "
             "lam=0 the coefficients would grow without limit. Use a larger lam, such as 1."

@@ -59,8 +59,7 @@ def newton(X: Numbers, y: Floats, lam: float) -> Iterator[tuple[float, Floats]]:
     columns = well_conditioned(X, lam)
     A = unrotated = np.column_stack([np.ones(len(y)), columns.Z])
     w = np.r_[np.log(y.mean() / (1 - y.mean())), np.zeros(A.shape[1] - 1)]
-    # Dividing a row by its size moves it across no boundary, and lets no huge row hide the rest.
-    z, sizes = A @ w, 1 + remoteness(A).max(axis=1) if lam == 0 else 1
+    z, sizes = A @ w, 1 + remoteness(X, share=0.05).max(axis=1)
     while True:
         yield columns.restore(w[0], w[1:])
         errors, weights = log_loss_slope(z, y), sigmoid(z) * sigmoid(-z) + 1e-300
@@ -72,11 +71,11 @@ def newton(X: Numbers, y: Floats, lam: float) -> Iterator[tuple[float, Floats]]:
         if np.all(np.abs(change) <= SETTLED * (1 + np.abs(z))):
             break
         if lam == 0:
-            require_overlap(z / sizes, y)
-            require_overlap(change / sizes, y)
+            require_overlap(z, y, sizes)
+            require_overlap(change, y, sizes)
         # A row with a huge value dominates H, and a step adds 1 − ρ to its |z| where −ln ρ is needed.
         rho = np.abs(1 - np.sign(z) * change) + 1e-12
-        if (is_slow := (rho < 0.01) & (np.abs(errors) < 0.01)).any():
+        if (is_slow := (sizes > 1e3) & (rho < 0.01) & (np.abs(errors) < 0.01)).any():
             weights[is_slow] /= -np.log(rho[is_slow])
             change = A @ (step := newton_step(A, errors, hessian(A, weights, lam), w, lam))
         t = step_length(z, change, y, w, step, lam)

@@ -60,7 +60,7 @@ def ridge_cv(X: ArrayLike, y: ArrayLike, lams: ArrayLike) -> RidgeCV:
     n, d = points.shape
     if n < 2:
         raise ValueError("X has one row, and leaving one out needs at least two.")
-    if is_large(points, fits=1 if n > d + 1 else n):
+    if is_large(points, fits=max(len(lams) // 8, 1) if n > d + 1 else n):
         from lib.fast.leave_one_out import errors_by_eigenvectors
 
         errors = errors_by_eigenvectors(points, y, lams)

@@ -101,6 +101,15 @@ def test_a_fill_value_only_keeps_its_row_on_the_right_side(lam, classes, place, 
     assert_allclose([model.intercept, *model.coef], expected, atol=1e-4)
 
 
+@pytest.mark.parametrize("lam", [0, 1])
+def test_a_fill_value_in_most_rows_of_one_class(lam):
+    X, target = sample(400)
+    y, X[100:, 0] = np.r_[target[:100] > 0, np.ones(300)], 9.97e36
+    assert_allclose(
+        reg.logistic(X, y, lam).coef, reg.logistic(X[:100], y[:100], lam).coef, 1e-5
+    )
+
+
 def test_many_9999s_take_few_steps():
     X, target = sample(2000, 20)
     X[range(40), np.arange(40) % 20] = 9999
