@@ -1,27 +1,14 @@
 """Linear and logistic models, with a penalty on their coefficients θ and none on the intercept b."""
 
-from lib.regularization.costs import LinearCost, LogisticCost, log_loss, sigmoid
-from lib.regularization.descent import descent_states, gradient_descent
-from lib.regularization.lasso import (
-    coordinate_states,
-    lasso,
-    lasso_lam_max,
-    lasso_path,
-    soft_threshold,
-)  # fmt: skip
-from lib.regularization.logistic import logistic, newton_states
-from lib.regularization.models import LinearModel, LogisticModel, Pipeline, State, pipeline
-from lib.regularization.ridge import RidgeCV, ridge, ridge_cv
-from lib.regularization.validation import (
-    BiasVariance,
-    Errors,
-    bias_variance,
-    cross_validate,
-    error_rate,
-    learning_curve,
-    mean_log_loss,
-    mean_squared_error,
-    validation_curve,
+from .costs import LinearCost, LogisticCost, log_loss, sigmoid  # noqa: I001
+from .descent import descent_states, gradient_descent
+from .lasso import coordinate_states, lasso, lasso_lam_max, lasso_path, soft_threshold
+from .logistic import logistic, newton_states
+from .models import LinearModel, LogisticModel, Pipeline, State, pipeline
+from .ridge import RidgeCV, ridge, ridge_cv
+from .validation import (
+    BiasVariance, Errors, bias_variance, cross_validate, error_rate, learning_curve,
+    mean_log_loss, mean_squared_error, validation_curve,
 )  # fmt: skip
 
 __all__ = [

@@ -16,8 +16,8 @@ class Rotation:
     """New columns Z = (X − origin) V. V is orthonormal, so a fit to Z has the same cost as one to X."""
 
     Z: Floats
-    origin: Floats
     V: Floats
+    origin: Floats
 
     def restore(self, intercept: float, coef: Floats) -> tuple[float, Floats]:
         """The b and θ for X, from those for Z."""
@@ -25,7 +25,7 @@ class Rotation:
 
     def then(self, other: "Rotation") -> "Rotation":
         """This one, followed by a rotation of its Z."""
-        return Rotation(other.Z, self.origin + self.V @ other.origin, self.V @ other.V)
+        return Rotation(other.Z, self.V @ other.V, self.origin + self.V @ other.origin)
 
 
 def solve(A: Floats, b: Floats) -> Floats:
@@ -64,12 +64,12 @@ def well_conditioned(X: Numbers, lam: float) -> Rotation:
     (n, d), origin = X.shape, small_entries(X)
     C = (Z := X - origin) - Z.mean(axis=0)
     if n > d and condition(C.T @ C + lam * np.eye(d)) < WELL_CONDITIONED:
-        return Rotation(Z, origin, np.eye(d))
+        return Rotation(Z, np.eye(d), origin)
     return rotated(X, np.ones(n))
 
 
 def rotated(X: Numbers, weights: Floats) -> Rotation:
-    """Far from dependent columns, one for each direction in which the weighted rows vary.
+    """Well-conditioned columns, one for each direction in which the weighted rows vary.
 
     An SVD would treat all that is far below the largest entry as rounding error. Elimination keeps it.
     """
@@ -79,10 +79,8 @@ def rotated(X: Numbers, weights: Floats) -> Rotation:
     if is_large(X) and np.ptp(weights) == 0:
         from lib.fast.householder import eliminate_after_qr
 
-        Z, V = eliminate_after_qr(X - origin, sizes + np.abs(origin))
-    else:
-        Z, V = eliminate(X - origin, sizes + np.abs(origin), weights)
-    return Rotation(Z, origin, V)
+        return Rotation(*eliminate_after_qr(X - origin, sizes + np.abs(origin)), origin)
+    return Rotation(*eliminate(X - origin, sizes + np.abs(origin), weights), origin)
 
 
 def eliminate(A: Floats, sizes: Floats, weights: Floats) -> tuple[Floats, Floats]:

@@ -78,24 +78,14 @@ class Cost:
 
 
 class LinearCost(Cost):
-    """J = (RSS + λ‖θ‖²) / 2n.
-
-    Lesson: chapters/regularization/ridge.ipynb
-    >>> LinearCost([[1], [2]], [1, 1], lam=3).value(1, [2])
-    8.0
-    """
+    """J = (RSS + λ‖θ‖²) / 2n."""
 
     losses = staticmethod(lambda z, y: (z - y) ** 2 / 2)
     slopes = staticmethod(lambda z, y: z - y)
 
 
 class LogisticCost(Cost):
-    """J = (mean log loss) + λ‖θ‖² / 2n, for targets that are 0 or 1.
-
-    Lesson: chapters/regularization/logistic.ipynb
-    >>> LogisticCost([[-1], [1]], [0, 1]).gradient(0, [0])
-    (0.0, array([-0.5]))
-    """
+    """J = (mean log loss) + λ‖θ‖² / 2n, for targets that are 0 or 1."""
 
     losses, slopes = staticmethod(log_loss), staticmethod(log_loss_slope)
 

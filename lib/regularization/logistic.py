@@ -1,7 +1,7 @@
 """Logistic regression by Newton's method: go to the bottom of the parabola that fits the cost."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 import numpy as np
@@ -9,14 +9,8 @@ from numpy.typing import ArrayLike
 
 from lib.checks import ConvergenceWarning, Floats, Numbers, as_count
 from lib.progress import counted
-from lib.regularization.conditioning import (
-    ILL_CONDITIONED,
-    condition,
-    remoteness,
-    rotated,
-    solve,
-    well_conditioned,
-)  # fmt: skip
+from lib.regularization import conditioning
+from lib.regularization.conditioning import ILL_CONDITIONED, condition, remoteness, solve
 from lib.regularization.costs import LogisticCost, log_loss_slope, require_overlap, sigmoid
 from lib.regularization.inputs import as_classes, as_examples, as_lam, is_large
 from lib.regularization.models import LogisticModel, State
@@ -36,15 +30,8 @@ def newton_step(A: Floats, errors: Floats, H: Floats, w: Floats, lam: float) -> 
     return -solve(H, gradient)
 
 
-def step_length(
-    z: Floats, change: Floats, y: Floats, w: Floats, step: Floats, lam: float
-) -> float:
-    """1, unless the cost is rising by then. If so, bisect for a t at which it is nearly level."""
-
-    def slope(t: float) -> float:
-        by_penalty = lam * (w + t * step)[1:] @ step[1:]
-        return float(log_loss_slope(z + t * change, y) @ change + by_penalty)
-
+def step_length(slope: Callable[[float], float]) -> float:
+    """1, unless the cost is rising by then. If so, bisect for a t at which its slope is nearly 0."""
     level, short, t, long = max(-slope(0) / 10, 1e-20), 0.0, 1.0, 1.0
     while abs(now := slope(t)) > level:
         short, long = (t, long) if now < 0 else (short, t)
@@ -56,15 +43,20 @@ def step_length(
 
 def newton(X: Numbers, y: Floats, lam: float) -> Iterator[tuple[float, Floats]]:
     """b and θ of the best constant model, and after each step until the scores settle."""
-    columns = well_conditioned(X, lam)
+    columns = conditioning.well_conditioned(X, lam)
     A = unrotated = np.column_stack([np.ones(len(y)), columns.Z])
     w = np.r_[np.log(y.mean() / (1 - y.mean())), np.zeros(A.shape[1] - 1)]
     z, sizes = A @ w, 1 + remoteness(X, share=0.05).max(axis=1)
+
+    def slope(t: float) -> float:  # of nJ along the present step
+        by_penalty = lam * (w + t * step)[1:] @ step[1:]
+        return float(log_loss_slope(z + t * change, y) @ change + by_penalty)
+
     while True:
         yield columns.restore(w[0], w[1:])
         errors, weights = log_loss_slope(z, y), sigmoid(z) * sigmoid(-z) + 1e-300
         if condition(H := hessian(A, weights, lam)) > ILL_CONDITIONED:
-            new = rotated(columns.Z, np.sqrt(weights))
+            new = conditioning.rotated(columns.Z, np.sqrt(weights))
             columns, A = columns.then(new), np.column_stack([A[:, 0], new.Z])
             w, H = np.r_[w[0] + new.origin @ w[1:], w[1:] @ new.V], hessian(A, weights, lam)
         change = A @ (step := newton_step(A, errors, H, w, lam))
@@ -78,8 +70,7 @@ def newton(X: Numbers, y: Floats, lam: float) -> Iterator[tuple[float, Floats]]:
         if (is_slow := (sizes > 1e3) & (rho < 0.01) & (np.abs(errors) < 0.01)).any():
             weights[is_slow] /= -np.log(rho[is_slow])
             change = A @ (step := newton_step(A, errors, hessian(A, weights, lam), w, lam))
-        t = step_length(z, change, y, w, step, lam)
-        w = w + t * step
+        w = w + (t := step_length(slope)) * step
         # A rotation rounds w, and a huge row would magnify that into a jump of its score.
         z = A @ w if A is unrotated else z + t * change
     yield columns.restore(w[0] + step[0], (w + step)[1:])

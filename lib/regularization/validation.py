@@ -110,9 +110,9 @@ def learning_curve(
     """
     rng, X = as_generator(seed), as_matrix_with_gaps(X)
     pairs = [(rng.permutation(train), rest) for train, rest in _as_splits(splits, len(X))]
-    most, sizes = min(len(train) for train, _ in pairs), list(sizes)
-    if large := [size for size in sizes if as_count(size, "each of sizes") > most]:
-        raise ValueError(f"sizes has {large}, but a split has only {most} training rows.")
+    sizes = [as_count(size, "each of sizes") for size in sizes]
+    if max(sizes, default=0) > (most := min(len(train) for train, _ in pairs)):
+        raise ValueError(f"sizes is too large: a split has only {most} training rows.")
     smaller = ([(train[:size], rest) for train, rest in pairs] for size in sizes)
     return _stacked((cross_validate(fit, X, y, some, error) for some in smaller), "sizes")
 
