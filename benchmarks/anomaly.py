@@ -9,7 +9,7 @@ from sklearn.mixture import GaussianMixture
 from sklearn.neighbors import KernelDensity
 
 from benchmarks.measuring import Case
-from lib import anomaly, datasets, preprocessing
+from lib import anomaly, datasets, metrics, preprocessing
 from lib.checks import Floats, Numbers
 
 
@@ -23,7 +23,6 @@ def cases() -> Iterator[Case]:
     filled = _groups(20_000, 4, 3)
     filled[::2001, 1] = 9.97e36  # NetCDF's mark for a missing value
     rare = np.random.default_rng(0).random((20_000, 2)) < 0.01
-    flags = np.column_stack([_groups(20_000, 4, 4), rare])
     yield _gaussian("iris", iris)
     yield _gaussian("shuttle", shuttle)
     yield _gaussian("tall", _groups(500_000, 10, 1))
@@ -44,7 +43,7 @@ def cases() -> Iterator[Case]:
     yield _mixture("photo", pixels, 4)
     yield _mixture("heavy tails", heavy, 3)
     yield _mixture("fill values", filled, 4)
-    yield _mixture("rare 0/1 columns", flags, 4)
+    yield _grouping("rare 0/1 columns", rare)
     yield _robust("small", _contaminated(200, 3))
     yield _robust("breast cancer", datasets.breast_cancer()[0].to_numpy()[:, :10])
     yield _robust("tall", _contaminated(20_000, 5))
@@ -136,11 +135,27 @@ def _mixture(name: str, X: Numbers, k: int) -> Case:
     return Case("mixture", f"{_name(name, X)}, k = {k}", ours, peers, _mean_loss, 1e-5)
 
 
+def _grouping(name: str, unrelated: Numbers) -> Case:
+    """Beside 0/1 columns the likelihood has no upper limit, so the known groups are the judge."""
+    X, groups = datasets.blobs(5 * np.eye(4), len(unrelated) // 4)
+    X = np.column_stack([X, unrelated])
+
+    def loss(labels: Numbers) -> float:
+        return 2 - metrics.adjusted_rand_index(groups, labels)
+
+    def ours() -> Numbers:
+        return anomaly.fit_mixture(X, 4).predict(X)
+
+    peers = {"tol=0.001": lambda: GaussianMixture(4, random_state=0).fit_predict(X)}
+    return Case("mixture", f"{_name(name, X)}, k = 4", ours, peers, loss, 1e-2)
+
+
 def _robust(name: str, X: Numbers) -> Case:
     def loss(distances: Floats) -> float:
         """The geometric mean of the variances of the half that the fit puts nearest."""
         half = X[np.argsort(distances)[: (len(X) + X.shape[1] + 2) // 2]]
-        return float(np.exp(np.linalg.slogdet(np.cov(half.T))[1] / X.shape[1]))
+        half = half[:, ~np.isin(X, (0, 1)).all(axis=0)]  # a 0/1 column would make it zero
+        return float(np.exp(np.linalg.slogdet(np.cov(half.T))[1] / half.shape[1]))
 
     def ours() -> Floats:
         return anomaly.fit_robust_gaussian(X).squared_distance(X)

@@ -1,7 +1,4 @@
-"""Anomaly detection: estimate the density p of normal rows, and flag a row when ln p(x) < ln ε.
-
-The lessons go through `gaussian`, then `laws` and `thresholds`, then `mixture`, `kde` and `robust`.
-"""
+"""Anomaly detection: estimate the density p of normal rows, and flag a row when ln p(x) < ln ε."""
 
 from lib.anomaly.gaussian import Gaussian, fit_gaussian, fit_shrunk_gaussian, gaussian_from
 from lib.anomaly.kde import KernelDensity, fit_kde

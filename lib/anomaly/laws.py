@@ -35,9 +35,8 @@ def member_cut(false_alarm_rate: float, n: int, d: int) -> float:
 def diagonal_cut(false_alarm_rate: float, n: int, sample: Floats) -> float:
     """The cut for a diagonal fit, whose columns may in truth be correlated. It is approximate.
 
-    Δ² is then a sum of chi-squares, weighted by the eigenvalues of the correlation matrix. One
-    shifted chi-square matches its first three moments, and an F law widens that for the error
-    in the fitted variances. `sample` holds some of the n training rows, standardized.
+    Δ² is a sum of chi-squares, weighted by the eigenvalues of the correlation matrix of `sample`. One
+    shifted chi-square matches three of its moments, and an F law allows for the fitted variances.
     """
     if (d := sample.shape[1]) < 2:
         return f_cut(false_alarm_rate, n, 1)

@@ -17,7 +17,7 @@ from lib.progress import counted
 
 Expectation = tuple[Floats, Floats]
 LARGE_MIXTURE = 2**15  # rows × columns × components
-RANDOM_STARTS, TRIAL_STEPS, TRIAL_TOLERANCE = 5, 15, 1e-3
+TRIAL_STEPS, TRIAL_TOLERANCE = 15, 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,11 +66,10 @@ class Mixture(Density):
 
 def e_step(X: Numbers, weights: Floats, means: Floats, covs: Floats) -> Expectation:
     """ln p(xᵢ), and the responsibilities as a (k, n) array."""
-    roots = np.linalg.cholesky(covs)  # Σ = A Aᵀ
-    white = np.linalg.inv(roots) @ (X.T.copy() - means[:, :, None])  # (k, d, n)
-    log_dets = 2 * np.log(roots.diagonal(axis1=1, axis2=2)).sum(axis=1)
+    whiteners, log_dets = whitening(covs)
+    white = whiteners @ (X.T.copy() - means[:, :, None])  # (k, d, n)
     log_peaks = np.log(weights) - (X.shape[1] * LOG_2PI + log_dets) / 2
-    log_a = log_peaks[:, None] - (white**2).sum(axis=1) / 2
+    log_a = log_peaks[:, None] - np.einsum("kdn,kdn->kn", white, white) / 2
     log_p = np.logaddexp.reduce(log_a)
     return log_p, np.exp(np.maximum(log_a - log_p, -500))  # no component gets nothing
 
@@ -107,9 +106,7 @@ def em_states(X: ArrayLike, labels: ArrayLike, tol: float = 1e-6) -> Iterator[Mi
     names, X = checks.column_names(X), checks.as_matrix(X)
     labels = checks.as_labels(labels, rows=len(X))
     r, tol = np.unique(labels)[:, None] == labels, checks.as_positive(tol, "tol", True)
-    return (
-        replace(state, names=names) for state in em(X, 1.0 * r, floors(X, len(X))[1], tol)
-    )
+    return (replace(fit, names=names) for fit in em(X, 1.0 * r, floors(X, len(X))[1], tol))
 
 
 def fit_mixture(
@@ -133,7 +130,7 @@ def fit_mixture(
         wide, narrow = floors(X, len(X))
         r = best_start(X, k, wide, rng).responsibilities(X).T
         *_, top = islice(em(X, r, wide, tol), max_iter + 1)
-        last = next(em(X, top.responsibilities(X).T, narrow, tol))  # one more M step
+        last = next(em(X, top.responsibilities(X).T, narrow, tol))  # one last M step
         fit = replace(last, n_iter=top.n_iter, converged=top.converged)
     if not fit.converged:
         message = f"EM was still climbing after max_iter={max_iter} steps. Raise max_iter."
@@ -149,7 +146,8 @@ def best_start(X: Numbers, k: int, floor: Floats, rng: Generator) -> Mixture:
         log_p, r = e_step(X, trial.weights, trial.means, trial.covs)
         # The rows of a collapsed component count as no more likely than any other row.
         log_p[(r.sum(axis=1) < X.shape[1] + 1.5)[r.argmax(axis=0)]] = log_p.min()
-        gains = log_p - winners[-1][1] if winners else np.ones(1)
+        # Clipped, so that a few remote rows cannot decide.
+        gains = np.clip(log_p - winners[-1][1], -10, 10) if winners else np.ones(1)
         if gains.mean() > 3 * gains.std() / len(X) ** 0.5 + ROUNDING:  # Vuong's test (1989)
             winners.append((trial, log_p))
     return winners[-1][0]
@@ -163,21 +161,26 @@ def _groupings(X: Numbers, k: int, floor: Floats, rng: Generator) -> Iterator[Fl
     robust = gaps / np.hypot(widths(X)[0] / 3, 2 * np.sqrt(floor))
     remote = np.abs(robust).max(axis=1) > 100  # fill values, which can share a component
     robust[remote] = 1e4 + standard[remote]
-    white = gaps @ np.linalg.inv(np.linalg.cholesky(cov)).T
+    white = gaps @ whitening(cov)[0].T
     for Z, tries in (standard, 4), (robust, 2), (white, 1):
         fits = (lloyd(Z, seed_plus_plus(Z, k, rng)) for _ in range(tries))
         yield np.eye(k)[:, min(fits, key=lambda fit: round(fit.inertia, 6)).labels]
-    for _ in range(RANDOM_STARTS):
+    for _ in range(min(5, 30 // d)):  # with many columns, a few rows say little
         yield 1.0 * (rng.random((k, n)).argsort(axis=1) < 2 * d + 2)
+
+
+def whitening(covs: Floats) -> tuple[Floats, Floats]:
+    """A⁻¹ and ln det Σ, for each Σ = A Aᵀ. An upper triangle inverts well in any units."""
+    upper = np.linalg.cholesky(covs).mT
+    return np.linalg.inv(upper).mT, 2 * np.log(np.linalg.diagonal(upper)).sum(axis=-1)
 
 
 def raised_to(floor: Floats, means: Floats, covs: Floats) -> Floats:
     """The most likely covariances that are no narrower than diag(floor) in any direction."""
-    variances = covs.diagonal(axis1=1, axis2=2)
-    floor = floor + ROUNDING * variances + (ROUNDING * means / 10) ** 2
+    floor = floor + ROUNDING * np.linalg.diagonal(covs) + (ROUNDING * means / 10) ** 2
     # Where Σ + floor is I, the two have the same axes, and variances that sum to 1 along each.
-    roots = np.linalg.cholesky(covs + floor[:, None] * np.eye(means.shape[1]))
-    inverse = np.linalg.inv(roots)
+    total = covs + floor[:, None] * np.eye(means.shape[1])
+    roots, inverse = np.linalg.cholesky(total), whitening(total)[0]
     least, axes = np.linalg.eigh((inverse * floor[:, None]) @ inverse.mT)
     roots = roots @ axes * np.sqrt(np.maximum(1 - least, least))[:, None]
     return roots @ roots.mT
@@ -204,7 +207,7 @@ def widths(X: Numbers) -> Floats:
             extent, tied = gaps[(len(gaps) - 1) // 2] * len(gaps), counts.max()
             more = tied - 1 + min(tied, n - tied + 1) // 2
             step = (column[more:] - column[: n - more]).min()
-            # A remote value is an error code and no step, unless most of the rows have it.
+            # A remote value is an error code, unless most of the rows have it.
             nearest = np.sort(np.abs(values - values[counts.argmax()]))[1] * (2 * tied > n)
             result[:, j] = extent, min(step, max(extent, nearest)), tied / n
     return result

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 from itertools import count, islice
 
 import numpy as np
@@ -10,11 +11,11 @@ from numpy.typing import ArrayLike
 from lib import checks
 from lib.anomaly.gaussian import ROUNDING, Gaussian, as_training_rows, fit_gaussian
 from lib.anomaly.laws import chi_square_cut, f_cut, member_cut
-from lib.anomaly.mixture import widths
-from lib.checks import Floats, Indices, Numbers, Seed, as_generator, column_names
+from lib.anomaly.mixture import whitening, widths
+from lib.checks import Floats, Indices, Numbers, Seed
 from lib.progress import counted
 
-MANY_ROWS, STARTS, FINALISTS = 400, 150, 10
+MANY_ROWS, SAMPLE, STARTS, FINALISTS = 400, 10_000, 150, 10
 TRIMMED = 0.025  # the share of normal rows that the fit leaves out
 
 
@@ -27,18 +28,15 @@ def fit_robust_gaussian(
     >>> fit_robust_gaussian([[1], [2], [3], [4], [5], [900]]).mean
     array([3.])
     """
-    names, X, rng = column_names(X), as_training_rows(X), as_generator(seed)
+    names, X, rng = checks.column_names(X), as_training_rows(X), checks.as_generator(seed)
     _require_rows(X, max(2 * X.shape[1], X.shape[1] + 3))
-    blurred = X + widths(X)[1] * rng.normal(size=X.shape)  # so that no rows tie
+    step = widths(rng.choice(X, min(len(X), SAMPLE), replace=False))[1]
+    blurred = X + step * rng.normal(size=X.shape) if step.any() else X  # breaks the ties
     kept = X[reweight(blurred, tightest_subset(blurred, support, rng))]
     model = _fit_central(kept)
-    distances, d = model.squared_distance(kept), max(model.rank, 1)
-
-    def cut(rate: float) -> float:  # wider than the F law's, if the rows have a longer tail
-        return max(f_cut(rate, len(kept), d), float(np.quantile(distances, 1 - rate)))
-
+    cut = partial(_wider_cut, distances=model.squared_distance(kept), d=max(model.rank, 1))
     # With under three rows a column, leaving one out moves the fit too much for any law.
-    return replace(model, cut=cut if len(X) >= 3 * d else None, names=names)
+    return replace(model, cut=cut if len(X) >= 3 * model.rank else None, names=names)
 
 
 def concentrate(Z: Floats, subsets: Indices, h: int) -> tuple[Indices, Floats]:
@@ -49,13 +47,12 @@ def concentrate(Z: Floats, subsets: Indices, h: int) -> tuple[Indices, Floats]:
     array([[0, 1, 2]])
     """
     members = Z.take(subsets, axis=0)  # (subsets, rows, d)
-    means = members.mean(axis=1, keepdims=True)
-    covs = (members - means).mT @ (members - means) / subsets.shape[1]
+    gaps = members - (means := members.mean(axis=1, keepdims=True))
+    covs = gaps.mT @ gaps / subsets.shape[1]
     covs += ROUNDING * (1 + covs) * np.eye(Z.shape[1])  # in case the rows lie in a plane
-    roots = np.linalg.cholesky(covs)  # Σ = A Aᵀ
-    white = np.linalg.inv(roots) @ (Z.T.copy() - means.mT)
-    log_dets = 2 * np.log(roots.diagonal(axis1=1, axis2=2)).sum(axis=1)
-    return np.argpartition((white**2).sum(axis=1), h - 1)[:, :h], log_dets
+    whiteners, log_dets = whitening(covs)  # A⁻¹ and ln det Σ, with Σ = A Aᵀ
+    white = whiteners @ (Z.T - means.mT)
+    return np.argpartition(np.einsum("sdn,sdn->sn", white, white), h - 1)[:, :h], log_dets
 
 
 def tightest_subset(X: ArrayLike, support: float | None = None, seed: Seed = 0) -> Indices:
@@ -65,7 +62,7 @@ def tightest_subset(X: ArrayLike, support: float | None = None, seed: Seed = 0) 
     >>> tightest_subset([[0], [50], [1], [2], [-30], [3]])
     array([0, 2, 3, 5])
     """
-    X, rng = as_training_rows(X), as_generator(seed)
+    X, rng = as_training_rows(X), checks.as_generator(seed)
     _require_rows(X, X.shape[1] + 1)
     if support is not None and not 0.5 <= checks.as_positive(support, "support") <= 1:
         raise ValueError(f"support must be between 0.5 and 1, but is {support!r}.")
@@ -116,9 +113,8 @@ def reweight(X: Floats, core: Indices) -> Numbers:
         distances, d = model.squared_distance(X), max(model.rank, 1)
         outside = np.where(kept, np.inf, distances)
         joining = outside <= f_cut(TRIMMED, m, d)
-        if not joining.any():
-            # Rows picked for being tight say less than random ones, so the nearest row
-            # gets a wider cut. The power of 2 is from simulation.
+        if not joining.any():  # the nearest row gets a wider cut
+            # Rows picked for being tight count for less. The power of 2 is from simulation.
             worth = d + max(int((m - d) * (m / len(X)) ** 2), 1)
             joining[outside.argmin()] = outside.min() <= f_cut(TRIMMED, worth, d)
         if joining.sum() <= m // 2000:  # too few to move the fit
@@ -129,18 +125,23 @@ def reweight(X: Floats, core: Indices) -> Numbers:
 
 
 def _fit_central(X: Numbers) -> Gaussian:
-    """Fit a Gaussian that has lost its outer rows, and divide Σ by G_{d+2}(c) / G_d(c)."""
+    """Fit a Gaussian that has lost its outer rows, and divide Σ by G_{d+2}(c) / G_d(c) = 1 − lost / G_d."""
     model = fit_gaussian(X)
     c = chi_square_cut(TRIMMED, d := max(model.rank, 1))
     lost = math.exp(d / 2 * math.log(c / 2) - c / 2 - math.lgamma(d / 2 + 1))
     return replace(model, scale=model.scale / math.sqrt(1 - lost / (1 - TRIMMED)))
 
 
+def _wider_cut(rate: float, distances: Floats, d: int) -> float:
+    """The F law's cut, or the kept rows' own quantile if their tail is longer."""
+    return max(f_cut(rate, len(distances), d), float(np.quantile(distances, 1 - rate)))
+
+
 def _robustly_scaled(X: Numbers) -> Floats:
     """Each column from its median, in units of its median distance from there."""
-    gaps = X - np.median(X, axis=0).astype(np.float64)
-    spread, largest = np.median(np.abs(gaps), axis=0), np.abs(gaps).max(axis=0)
-    return gaps / np.where(spread > 0, spread, largest + (largest == 0))
+    sample = X[:: len(X) // SAMPLE + 1].astype(np.float64)
+    spread = np.median(np.abs(sample - (centre := np.median(sample, axis=0))), axis=0)
+    return (X - centre) / np.where(spread > 0, spread, fit_gaussian(sample, True).scale)
 
 
 def _require_rows(X: Numbers, fewest: int) -> None:

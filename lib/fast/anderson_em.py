@@ -9,15 +9,17 @@ from itertools import count
 
 import numpy as np
 
-from lib.anomaly.gaussian import LOG_2PI, fit_gaussian
-from lib.anomaly.mixture import Mixture, best_start, floors, raised_to
+from lib.anomaly.gaussian import LOG_2PI, ROUNDING, Gaussian
+from lib.anomaly.mixture import Mixture, best_start, floors, raised_to, whitening, widths
 from lib.checks import Floats, Numbers
 from lib.fast.blocks import for_blocks, squared_norms, sum_of_blocks
+from lib.fast.distances import middle
 from lib.fast.threads import one_blas_thread
 from lib.progress import counted
 
 Parameters = tuple[Floats, Floats, Floats]  # weights, means and covariances
 
+FEWEST_SAMPLED = 600
 REMEMBERED = 5  # steps
 # While steps gain more than this a row, an extrapolation might reach another maximum.
 NEAR_THE_TOP = 3e-3
@@ -34,22 +36,25 @@ def accelerated_fit(
     now = start.weights, start.means, start.covs
     fit, moments = _one_pass(X, now)
     history: list[Floats] = []
+    rise = np.inf  # a row, at the last plain step
     for n_iter in counted(count(), "EM step"):
         following = _floored(moments, wide)
         # The plain step is sure to gain this much, and an extrapolation must gain as much.
-        if (gain := _divergence(now, following)) <= tol or n_iter == max_iter:
+        if min(gain := _divergence(now, following), rise) <= tol or n_iter == max_iter:
             break
         if gain < NEAR_THE_TOP:
             history = [*history[-REMEMBERED:], np.array([_flat(now), _flat(following)])]
         guess = _extrapolate(history, following, wide) if len(history) > 1 else following
         reached, after = _one_pass(X, guess)
+        if guess is following:
+            rise = float(reached - fit) / len(X)
         if guess is following or reached >= fit + gain * len(X):
             now, fit, moments = guess, reached, after
         else:
             history = []
     if _divergence(now, last := _floored(moments, narrow)) > tol:
         now, fit = last, blocked_e_step(X, *last)[0].sum()
-    return Mixture(*now, float(fit), n_iter, gain <= tol)
+    return Mixture(*now, float(fit), n_iter, min(gain, rise) <= tol)
 
 
 def blocked_e_step(
@@ -101,9 +106,8 @@ def _e_stepper(now: Parameters) -> Callable[[Numbers], tuple[Floats, Floats, Flo
 
 def _factored(now: Parameters) -> tuple[Floats, Floats]:
     """A⁻¹ for each Σ = A Aᵀ, and ln πⱼ N(μⱼ; μⱼ, Σⱼ)."""
-    roots = np.linalg.cholesky(now[2])
-    logs = np.log(roots.diagonal(axis1=1, axis2=2)) + LOG_2PI / 2
-    return np.linalg.inv(roots), np.log(now[0]) - logs.sum(axis=1)
+    whiteners, log_dets = whitening(now[2])
+    return whiteners, np.log(now[0]) - (now[1].shape[1] * LOG_2PI + log_dets) / 2
 
 
 def _divergence(old: Parameters, new: Parameters) -> float:
@@ -132,12 +136,15 @@ def _extrapolate(history: list[Floats], plain: Parameters, floor: Floats) -> Par
 def _sample(X: Numbers, k: int, rng: np.random.Generator) -> Numbers:
     """Enough random rows to fit k Gaussians, and the remote rows that chance would miss."""
     n, d = X.shape
-    if n <= (size := 5 * k * (d + 40)):
+    if n <= (size := max(3 * k * (d + 30), FEWEST_SAMPLED, n // 100)):
         return X
     chosen = rng.choice(n, size, replace=False)
-    remoteness = fit_gaussian(X[chosen], diagonal=True).squared_distance(X)
-    remote = np.flatnonzero(remoteness > 2 * remoteness[chosen].max())
-    sample = X[np.union1d(chosen, rng.permutation(remote)[: size // 4])]
+    # A fill value among the chosen rows must not hide the others, so the units are robust.
+    extent, step, _ = widths(X[chosen])
+    centre, scale = middle(X[chosen]), np.hypot(extent / 3, step) + ROUNDING * (extent == 0)
+    remoteness = Gaussian(centre, scale, np.eye(d, 0), np.empty(0)).squared_distance(X)
+    remote = np.flatnonzero(remoteness > 4 * np.quantile(remoteness[chosen], 0.99))
+    sample = X[np.union1d(chosen, remote[np.argsort(-remoteness[remote])[: size // 4]])]
     # Where nearly all rows are alike, a sample may lack the k different ones that k-means needs.
     return sample if len({row.tobytes() for row in sample}) >= 2 * k else X
 
@@ -156,4 +163,4 @@ def _unflat(flat: Floats, k: int, d: int) -> Parameters:
 
 def _width(means: Floats) -> int:
     """Blocks are sized as if no wider than this, since a matrix product needs many rows."""
-    return min(2 * means.size, 256)
+    return min(means.size, 128)

@@ -25,7 +25,9 @@ def blocked_distances(model: Gaussian, X: Numbers) -> Floats:
     is_near_zero = (np.abs(model.mean) <= 4 * model.scale).all()
 
     def fill(block: slice) -> None:
-        if len(whitener) < d:
+        if not len(whitener):
+            white = (shifted(X[block], model.mean) / model.scale).T
+        elif len(whitener) < d:
             white = model.whiten(X[block]).T
         elif is_near_zero:
             white = whitener @ np.asarray(X[block], np.float64).T

@@ -1,3 +1,4 @@
+import pickle
 import subprocess
 import sys
 import tracemalloc
@@ -85,7 +86,7 @@ def test_narrow_types_give_what_float64_gives(fit, dtype):
 def test_a_score_is_the_log_density_with_columns_matched_by_name(fit):
     X = correlated(80, 3) * [1, 10, 100]
     table = pd.DataFrame(X, columns=["load", "heat", "speed"])
-    model = fit(table)
+    model = pickle.loads(pickle.dumps(fit(table)))
     assert_allclose(model.score(table[["speed", "load", "heat"]]), fit(X).log_density(X))
     with pytest.raises(ValueError, match="heat"):
         model.score(table.drop(columns="heat"))
