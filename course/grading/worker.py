@@ -5,6 +5,7 @@ told a right answer.
 """
 
 import importlib.util
+import itertools
 import os
 import re
 import signal
@@ -108,9 +109,9 @@ class Session:
         """Call one answer on some inputs. The earlier answers keep their own namespaces."""
         answer = self.answers[name, program]
         helpers = [self.answers[pair] for pair in earlier.items()]
-        functions = {one.name: one.function for one in helpers if one.function is not None}
-        for one in (answer, *helpers):
-            one.namespace.update(functions)
+        for helper, user in itertools.combinations([*helpers, answer], 2):
+            if helper.function is not None:
+                user.namespace[helper.name] = helper.function
         sys.modules["__main__"] = answer.module
         ran = [statement for one in (answer, *helpers) for statement in one.ran]
         tried = attempt(

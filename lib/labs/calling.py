@@ -2,11 +2,12 @@
 
 import copy
 import random
+import sys
 import threading
 import traceback
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
 from types import FrameType
@@ -17,7 +18,7 @@ import numpy as np
 from lib.labs.plain import to_plain
 from lib.labs.questions import Outcome
 from lib.labs.standins import Replacement, StandIn
-from lib.labs.timing import SECONDS, OutOfTime, clock, time_limit, too_slow, tracing
+from lib.labs.timing import SECONDS, OutOfTime, clock, time_limit, too_slow
 
 STOPPED = "OutOfTime: it was still running, and was stopped. Does a loop never end?"
 
@@ -170,13 +171,15 @@ def _watching(banned: tuple[str, ...]) -> Iterator[list[str]]:
             if _matches(module, name, banned) and _is_own_call(frame):
                 found.append(f"{module}.{name}")
 
-    before = threading.gettrace()
-    threading.settrace(on_call)
+    before = sys.gettrace(), threading.gettrace()
+    if banned:
+        sys.settrace(on_call)
+        threading.settrace(on_call)
     try:
-        with tracing(on_call) if banned else nullcontext():
-            yield found
+        yield found
     finally:
-        threading.settrace(before)
+        sys.settrace(before[0])
+        threading.settrace(before[1])
 
 
 @cache

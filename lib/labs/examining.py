@@ -1,6 +1,6 @@
 """The one rule for stand-ins, which the self-check and the grader both follow."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -22,27 +22,30 @@ def examine(
     judge: Callable[[Attempt], Verdict],
     enough: float = 1.0,
 ) -> tuple[Verdict, Attempt]:
-    """The best verdict on any trial: with stand-ins, with none, or with ones that imitate.
-
-    The first wins a tie, since a wrong helper would spoil the diagnosis.
-    """
-    exact, imitating = (_stand_ins(wrong_helpers, imitates) for imitates in (False, True))
+    """The best verdict on any trial. The first wins a tie: a wrong helper spoils a diagnosis."""
     examined, stops = [], 0
-    for trial in trials:
-        time = 1.0
-        for stand_ins in (exact, {}, imitating):
-            tried = trial(stand_ins, time)
-            verdict = judge(tried)
-            examined.append((verdict, tried))
-            stops += tried.was_stopped and time == 1
-            is_done = verdict.share >= enough or stops == MOST_STOPS
-            if is_done or (stand_ins is exact and not tried.stood_in):
-                break
-            # A wrong helper can make a loop endless, and seldom mends a known mistake.
-            time = BRIEFLY if verdict.mistake and stand_ins is exact else time
-        if is_done:
+    judged = (one for trial in trials for one in _judged(trial, wrong_helpers, judge))
+    for verdict, tried, time in judged:
+        examined.append((verdict, tried))
+        stops += tried.was_stopped and time != BRIEFLY
+        if verdict.share >= enough or stops == MOST_STOPS:
             break
     return max(examined, key=lambda pair: pair[0].share)
+
+
+def _judged(
+    trial: Trial, helpers: Sequence[Question], judge: Callable[[Attempt], Verdict]
+) -> Iterator[tuple[Verdict, Attempt, float]]:
+    """With stand-ins and, if any was called, with none and with ones that imitate."""
+    tried = trial(_stand_ins(helpers, imitates=False), 1.0)
+    verdict = judge(tried)
+    yield verdict, tried, 1.0
+    if tried.stood_in:
+        # A wrong helper can make a loop endless, and seldom mends a known mistake.
+        time = BRIEFLY if verdict.mistake else 1.0
+        for stand_ins in ({}, _stand_ins(helpers, imitates=True)):
+            tried = trial(stand_ins, time)
+            yield judge(tried), tried, time
 
 
 def _stand_ins(helpers: Sequence[Question], imitates: bool) -> dict[str, StandIn]:

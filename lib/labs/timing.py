@@ -1,17 +1,19 @@
 """Stop code that runs for too long, and keep the process and its state."""
 
+import inspect
 import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
-from types import FrameType
-from typing import Any
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any, NoReturn
 
 SECONDS = 10
 """Processor time for an answer's calls on the practice inputs."""
 
+AGAIN = 0.05
+"""Seconds until OutOfTime is raised again, since a bare `except` swallows it."""
 IN_BROWSER = sys.platform == "emscripten"
 clock = time.monotonic if IN_BROWSER else time.process_time
 
@@ -27,30 +29,21 @@ def too_slow(seconds: float) -> str:
 
 def time_limit(seconds: float) -> AbstractContextManager[None]:
     """Raise OutOfTime after this much processor time."""
-    has_timer = hasattr(signal, "setitimer") and not IN_BROWSER
-    if has_timer and threading.current_thread() is threading.main_thread():
-        return _timer(seconds)
-    return tracing(_Stopwatch(seconds).on_call)
+    if IN_BROWSER:
+        return _by_monitoring(seconds)
+    if threading.current_thread() is not threading.main_thread():  # it gets no signals
+        return nullcontext()
+    return _by_timer(seconds) if hasattr(signal, "setitimer") else _by_thread(seconds)
+
+
+def _stop(*_: Any) -> NoReturn:
+    raise OutOfTime
 
 
 @contextmanager
-def tracing(on_call: Callable[..., Any]) -> Iterator[None]:
-    """Use this trace function in place of the present one."""
-    before = sys.gettrace()
-    sys.settrace(on_call)
-    try:
-        yield
-    finally:
-        sys.settrace(before)
-
-
-@contextmanager
-def _timer(seconds: float) -> Iterator[None]:
-    def stop(*_: Any) -> None:
-        raise OutOfTime
-
-    before = signal.signal(signal.SIGPROF, stop)
-    signal.setitimer(signal.ITIMER_PROF, seconds, 0.05)  # a bare except may swallow one
+def _by_timer(seconds: float) -> Iterator[None]:
+    before = signal.signal(signal.SIGPROF, _stop)
+    signal.setitimer(signal.ITIMER_PROF, seconds, AGAIN)
     try:
         yield
     finally:
@@ -58,29 +51,47 @@ def _timer(seconds: float) -> Iterator[None]:
         signal.signal(signal.SIGPROF, before)
 
 
-class _Stopwatch:
-    """Where there is no timer, reads the clock at each line of a notebook's own code."""
+@contextmanager
+def _by_thread(seconds: float) -> Iterator[None]:
+    """Windows has no timer, so a thread reads the clock and sends the signal."""
+    deadline, is_running, wake = clock() + seconds, True, threading.Event()
 
-    def __init__(self, seconds: float) -> None:
-        self.deadline = clock() + seconds
-        self.other: Any = sys.gettrace()
+    def watch() -> None:
+        while not wake.wait(AGAIN):
+            if clock() > deadline:
+                signal.raise_signal(signal.SIGTERM)
 
-    def on_call(self, frame: FrameType, event: str, argument: Any) -> Any:
-        if self.other:
-            self.other(frame, event, argument)
-        if frame.f_globals.get("__spec__"):  # an imported module
-            return None
-        previous = -1
+    before = signal.signal(signal.SIGTERM, lambda *_: is_running and _stop())
+    watcher = threading.Thread(target=watch, daemon=True)
+    try:
+        watcher.start()
+        yield
+    finally:
+        is_running = False
+        wake.set()
+        watcher.join()
+        signal.signal(signal.SIGTERM, before)
 
-        def on_line(frame: FrameType, event: str, argument: Any) -> Any:
-            # Python drops a trace function that raises, so there is one chance. The start
-            # of a loop is the best place, since it is outside any `try` in the loop's body.
-            nonlocal previous
-            if event == "line":
-                grace = 0 if frame.f_lasti <= previous else 1
-                previous = frame.f_lasti
-                if clock() > self.deadline + grace:
-                    raise OutOfTime
-            return on_line
 
-        return on_line
+@contextmanager
+def _by_monitoring(seconds: float) -> Iterator[None]:
+    """Pyodide has no thread either, so the notebook's own loops and calls read the clock."""
+    deadline, tool = clock() + seconds, 3  # a number that Python reserves for no tool
+    monitoring = sys.monitoring  # type: ignore[attr-defined]  # new in Python 3.12
+    events = monitoring.events.JUMP, monitoring.events.PY_START
+
+    def on_event(*_: Any) -> Any:
+        here = inspect.currentframe()
+        if here and here.f_back and here.f_back.f_globals.get("__spec__"):
+            return monitoring.DISABLE  # in an imported module
+        return clock() > deadline and _stop()
+
+    monitoring.use_tool_id(tool, "time limit")
+    try:
+        for event in events:
+            monitoring.register_callback(tool, event, on_event)
+        monitoring.set_events(tool, sum(events))
+        yield
+    finally:
+        monitoring.set_events(tool, 0)
+        monitoring.free_tool_id(tool)

@@ -1,4 +1,5 @@
 import base64
+import signal
 import zlib
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from course.errors import CourseError
 from course.grading import authoring
 from course.grading.authoring import Lab, Mistake, partition
 from instructor.answers import answers_to
-from lib.labs import SelfCheck, plain, selfcheck, timing
+from lib.labs import SelfCheck, plain, selfcheck
 from lib.labs.judging import section_link
 from lib.labs.questions import unpack
 from tests.grading.classroom import master, namespace_of
@@ -153,13 +154,14 @@ def test_one_slip_costs_one_question(helper, labels):
 @pytest.mark.parametrize(
     "loop",
     [
-        "while X.size: pass",
+        "while True: pass",
         "while X.size:\n        try: X.sum()\n        except Exception: pass",
     ],
 )
 def test_an_endless_loop_is_stopped(loop, has_timer, monkeypatch):
     monkeypatch.setattr(selfcheck, "SECONDS", 0.2)
-    monkeypatch.setattr(timing, "IN_BROWSER", not has_timer)
+    if not has_timer:
+        monkeypatch.delattr(signal, "setitimer")
     assert (
         "never ends" in checker(f"def assign(X, c):\n    {loop}").verdict("assign").message
     )
