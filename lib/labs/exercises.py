@@ -98,7 +98,7 @@ def _question(exercise: Code | Value) -> Question:
         stand_in="",
         random=False,
         tolerance=exercise.tolerance,
-        parts=[],
+        parts={},
         edges=[""] * len(inputs),
     )
 
