@@ -71,11 +71,11 @@ def e_step(X: Numbers, weights: Floats, means: Floats, covs: Floats) -> Expectat
     log_peaks = np.log(weights) - (X.shape[1] * LOG_2PI + log_dets) / 2
     log_a = log_peaks[:, None] - np.einsum("kdn,kdn->kn", white, white) / 2
     log_p = np.logaddexp.reduce(log_a)
-    return log_p, np.exp(np.maximum(log_a - log_p, -500))  # no component gets nothing
+    return log_p, np.exp(np.maximum(log_a - log_p, -500))  # never exactly zero
 
 
 def m_step(X: Numbers, r: Floats, floor: Floats) -> tuple[Floats, Floats, Floats]:
-    """The weights, means and covariances, if row i counts as r[j, i] in component j."""
+    """Weights, means and covariances, if row i counts as r[j, i] in component j."""
     counts = r.sum(axis=1)
     means = r @ X / counts[:, None]
     gaps = X.T.copy() - means[:, :, None]  # (k, d, n)

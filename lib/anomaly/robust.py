@@ -105,7 +105,7 @@ def tighten(Z: Floats, subsets: Indices, h: int, steps: int | None = None) -> In
 
 
 def reweight(X: Floats, core: Indices) -> Numbers:
-    """Which rows agree with the core: admit those that pass as new rows, refit, repeat."""
+    """Grow the core: admit the rows that pass as new rows, refit, and repeat."""
     kept = np.isin(np.arange(len(X)), core)
     fit = fit_gaussian if kept.all() else _fit_central
     while True:
@@ -114,7 +114,7 @@ def reweight(X: Floats, core: Indices) -> Numbers:
         outside = np.where(kept, np.inf, distances)
         joining = outside <= f_cut(TRIMMED, m, d)
         if not joining.any():  # the nearest row gets a wider cut
-            # Rows picked for being tight count for less. The power of 2 is from simulation.
+            # Rows picked for being tight count for less. The 2 is from simulation.
             worth = d + max(int((m - d) * (m / len(X)) ** 2), 1)
             joining[outside.argmin()] = outside.min() <= f_cut(TRIMMED, worth, d)
         if joining.sum() <= m // 2000:  # too few to move the fit

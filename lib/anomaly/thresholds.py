@@ -44,7 +44,7 @@ def quantile_threshold(log_density: ArrayLike, false_alarm_rate: float) -> float
 
 
 def best_threshold(log_density: ArrayLike, is_anomaly: ArrayLike) -> Threshold:
-    """The highest F1 = 2 TP / (2 TP + FP + FN). Of equals, the one with the fewest alarms.
+    """The highest F1 = 2 TP / (2 TP + FP + FN). Of equals, the fewest alarms win.
 
     Lesson: chapters/anomaly/threshold.ipynb
     >>> best_threshold([-9, -5, -4, -1], [1, 0, 1, 0]).f1
