@@ -19,12 +19,16 @@ UNTIL_DONE = 5000
 
 
 def cases() -> Iterator[Case]:
-    """Course-sized, large, wide, float32 and real inputs."""
+    """Course-sized, large, wide, float32, real and awkward inputs."""
     for name, X, k in _inputs():
         data = f"{name}, {len(X):,} × {X.shape[1]}, k = {k}"
         yield _lloyd(data, X, k)
         yield _search(data, X, k)
         yield _silhouette(f"{name}, {len(X[:10_000]):,} × {X.shape[1]}", X, k)
+    for name, X, k in _awkward_inputs():
+        data = f"{name}, {len(X):,} × {X.shape[1]}, k = {k}"
+        yield _lloyd(data, X, k)
+        yield _search(data, X, k)
 
 
 def _inputs() -> Iterator[tuple[str, Numbers, int]]:
@@ -40,6 +44,16 @@ def _inputs() -> Iterator[tuple[str, Numbers, int]]:
     yield "shuttle", preprocessing.fit_scaler(readings).transform(readings), 7
     yield "log-normal", np.random.default_rng(1).lognormal(0, 0.7, (60_000, 6)), 9
     yield "patches of the photo", _patches(), 32
+
+
+def _awkward_inputs() -> Iterator[tuple[str, Numbers, int]]:
+    rng = np.random.default_rng(2)
+    filled = _overlapping(60_000, 8, 6)
+    filled[:, :2][rng.random((len(filled), 2)) < 0.002] = 9999
+    yield "fill values", filled, 8
+    yield "heavy tails", rng.standard_t(2, (40_000, 8)), 8
+    flags = rng.random((60_000, 12)) < 0.01
+    yield "rare 0/1 columns", np.hstack([_overlapping(60_000, 4, 8), flags]), 8
 
 
 def _patches() -> Numbers:

@@ -17,12 +17,10 @@ from lib.fast.threads import in_parallel, one_blas_thread
 from lib.kmeans.lloyd import State, refill_empty
 from lib.progress import counted
 
-# With this few clusters, nearly every centroid is a neighbour of every other.
+# With this few clusters, nearly all are neighbours, and a table of members is small.
 FEW_CLUSTERS = 24
 # A mean that moves this many times the data's spread has lost digits in its running sum.
 LONG_MOVE = 1000
-# Up to this many entries, counting adds up rows faster than a sparse matrix is set up.
-SMALL_SUM = 2**14
 
 
 def hamerly_states(X: Numbers, centroids: Floats) -> Iterator[State]:
@@ -149,12 +147,10 @@ class RunningSums:
 
     def _sum(self, points: Numbers, labels: Indices) -> Floats:
         offsets = offsets_from_own(points, self._origins, labels)
-        (n, d), k = offsets.shape, self._k
+        d, k = offsets.shape[1], self._k
         if d <= 4:
             return np.array([np.bincount(labels, column, k) for column in offsets.T]).T
-        if n * d <= SMALL_SUM:
-            cells = labels[:, None] * d + np.arange(d)
-            return np.bincount(cells.ravel(), offsets.ravel(), k * d).reshape(k, d)
-        from scipy.sparse import csc_array
-
-        return csc_array((np.ones(n), labels, np.arange(n + 1)), (k, n)) @ offsets
+        if k <= FEW_CLUSTERS:
+            return (labels == np.arange(k)[:, None]).astype(np.float64) @ offsets
+        cells = labels[:, None] * d + np.arange(d)
+        return np.bincount(cells.ravel(), offsets.ravel(), k * d).reshape(k, d)

@@ -87,13 +87,12 @@ def lloyd_states(X: ArrayLike, centroids: ArrayLike) -> Iterator[State]:
 
         yield from hamerly_states(X, centroids)
         return
-    labels, n_iter, converged = assign(X, centroids), 0, False
-    yield State(centroids, labels, n_iter, converged)
-    while not converged:
+    before, labels, n_iter = None, assign(X, centroids), 0
+    while before is None or (labels != before).any():
+        yield State(centroids, labels, n_iter, converged=False)
         centroids = update(X, labels, k)
-        before, labels = labels, assign(X, centroids)
-        n_iter, converged = n_iter + 1, np.array_equal(labels, before)
-        yield State(centroids, labels, n_iter, converged)
+        before, labels, n_iter = labels, assign(X, centroids), n_iter + 1
+    yield State(centroids, labels, n_iter, converged=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,8 +144,7 @@ def squared_errors(X: Numbers, centroids: Floats, labels: Indices) -> Floats:
         from lib.fast.distances import distances_to_own
 
         return distances_to_own(X, centroids, labels)
-    offsets = np.subtract(X, centroids.take(labels, axis=0), dtype=float)
-    return np.einsum("nd,nd->n", offsets, offsets)
+    return np.einsum("nd->n", np.subtract(X, centroids.take(labels, 0), dtype=float) ** 2)
 
 
 def too_few_distinct(X: Numbers, k: int) -> ValueError:

@@ -10,21 +10,22 @@ from lib import checks
 from lib.checks import Floats, Indices, Numbers, Seed
 from lib.distances import squared_distances
 from lib.kmeans.lloyd import UNTIL_DONE, Clustering, advance, lloyd, squared_errors
-from lib.kmeans.seeding import seed_plus_plus
+from lib.kmeans.seeding import seed_plus_plus, seed_points
 from lib.progress import counted
 
 # Iterations: enough to see which clusters to merge, and to tell a good move from a bad one.
-BRIEFLY, SETTLE = 3, 8
-LARGE_CLUSTER = 500  # rows, from which a sample can be drawn
+BRIEFLY, SETTLE = 5, 8
+DEEPEST = 7  # deeper breaths take longer, and seldom gain
+FOR_OUTLIERS = 3  # the depth whose breath only tries the farthest point
+LARGE_CLUSTER = 500  # rows a cluster, above which searching on a sample pays
 
 
 @dataclass(frozen=True, eq=False)
 class Breath:
-    """One attempt: `grown` has k + m centroids, and `shrunk` has k = (k + m) − m again.
+    """One attempt: `grown` has k + r centroids, r = len(`removed`), and `shrunk` has k.
 
     Lesson: chapters/kmeans/starting-points.ipynb
-    >>> X = [[0], [4], [7]]
-    >>> next(breaths(X, lloyd(X, [[2], [7]]))).grown.inertia
+    >>> next(breaths([[0], [4]], lloyd([[0], [4]], [[2]]))).grown.inertia
     0.0
     """
 
@@ -37,19 +38,19 @@ class Breath:
 def breaths(
     X: ArrayLike, fit: Clustering, depth: int = 5, seed: Seed = 0
 ) -> Iterator[Breath]:
-    """Add m = `depth` centroids, then merge as many away. Each failure lowers m by one.
+    """Add up to m + 1 centroids, and merge back to k. Each failure lowers m = `depth`.
 
     Lesson: chapters/kmeans/starting-points.ipynb
-    >>> X = [[0], [4], [7]]
-    >>> next(breaths(X, lloyd(X, [[2], [7]]))).best.inertia
+    >>> next(breaths([[0], [4], [7]], lloyd([[0], [4], [7]], [[2], [7]]))).best.inertia
     4.5
     """
     X, rng = as_data_of(fit, X), checks.as_generator(seed)
     depth, best, k = checks.as_count(depth, "depth"), fit, len(fit.centroids)
     while depth > 0 and best.inertia > 0:
-        added = new_centroids(X, fit, depth, rng)
+        fit = fit if depth > FOR_OUTLIERS else best  # deep breaths go on from a failure
+        added = new_centroids(X, fit, 0 if depth == FOR_OUTLIERS else depth, rng)
         grown = advance(X, np.vstack([fit.centroids, added]), BRIEFLY)
-        merged, removed = merge_cheapest(grown, k)
+        merged, removed = merge_cheapest(grown, k, penalties(grown, k, depth))
         fit = replace(advance(X, merged, SETTLE), names=fit.names)
         if fit.inertia > 0.9999 * best.inertia:
             depth -= 1
@@ -65,11 +66,20 @@ def new_centroids(X: Numbers, fit: Clustering, m: int, rng: np.random.Generator)
     for j in np.argsort(-inertias, kind="stable")[: min(m, np.count_nonzero(inertias))]:
         (members,) = (fit.labels == j).nonzero()
         rows.append(rng.choice(members, p=errors[members] / inertias[j]))
-    spare_rows = max(len(np.unique(errors)) - len(fit.centroids), 1)  # distinct, at least
-    return np.unique(X[rows[:spare_rows]].astype(float), axis=0)
+    most = max(len(np.unique(errors)) - len(fit.centroids), 1)  # each needs a distinct row
+    return np.unique(X[rows[:most]].astype(float), axis=0)
 
 
-def merge_cheapest(fit: Clustering, k: int) -> tuple[Floats, Indices]:
+def penalties(grown: Clustering, k: int, depth: int) -> Floats:
+    """Factors on each cluster's merge costs, so that a breath tries something new."""
+    sizes = np.bincount(grown.labels, minlength=len(grown.centroids))
+    is_added = np.arange(len(sizes)) >= k
+    if depth == FOR_OUTLIERS:
+        return np.where(is_added | (sizes == 1), 10.0, 1.0)
+    return np.where(is_added & (depth > FOR_OUTLIERS), 1.5, 1.0)
+
+
+def merge_cheapest(fit: Clustering, k: int, factors: Floats) -> tuple[Floats, Indices]:
     """Merge pairs until k clusters are left. Each raises J by ‖μᵢ − μⱼ‖² / (1/nᵢ + 1/nⱼ)."""
     means, left = fit.centroids.copy(), np.arange(len(fit.centroids))
     sizes = np.bincount(fit.labels, minlength=len(means)).clip(1e-9)
@@ -77,7 +87,7 @@ def merge_cheapest(fit: Clustering, k: int) -> tuple[Floats, Indices]:
         costs = squared_distances(means[left], means[left])
         costs /= np.add.outer(1 / sizes[left], 1 / sizes[left])
         costs[left[:, None] >= left] = np.inf  # each pair once, with i < j
-        costs[:, left >= k] *= 1.5  # so that a breath does not just undo its additions
+        costs *= np.maximum.outer(factors[left], factors[left])
         i, j = left[list(divmod(costs.argmin(), len(left)))]
         sizes[i] += sizes[j]
         means[i] += (means[j] - means[i]) * sizes[j] / sizes[i]
@@ -98,7 +108,7 @@ def move_points(X: ArrayLike, fit: Clustering) -> Clustering:
     def best_clusters(rows: slice) -> Indices:
         distances, own = squared_distances(means, X[rows]), fit.labels[rows]
         costs, here = distances * (sizes / (sizes + 1))[:, None], (own, np.arange(len(own)))
-        costs[here] = distances[here] * sizes[own] / (sizes[own] - 1 + 1e-8)
+        costs[here] = distances[here] * sizes[own] / (sizes[own] - 1 + 1e-8)  # ties stay
         return np.where(sizes[own] > 1, costs.argmin(axis=0), own)
 
     blocks = [best_clusters(slice(row, row + 4096)) for row in range(0, len(X), 4096)]
@@ -129,10 +139,10 @@ def kmeans(X: ArrayLike, k: int, seed: Seed = 0) -> Clustering:
 
 def search(X: Numbers, k: int, rng: np.random.Generator) -> Clustering:
     """Greedy k-means++, then breaths, then Hartigan's rule for as long as it gains."""
-    count = 8 if len(X) * k < 2000 else 1  # a tiny job can afford several starts
-    starts = (advance(X, seed_plus_plus(X, k, rng), BRIEFLY) for _ in range(count))
-    fit = min(starts, key=lambda fit: fit.inertia)
-    for breath in counted(breaths(X, fit, min(k, 7), rng), "breath"):
+    extra = 15 if len(X) * k < 2000 else 0  # a tiny job can afford more starts
+    starts = [seed_plus_plus(X, k, rng), *(seed_points(X, k, rng) for _ in range(extra))]
+    fit = min((advance(X, start, BRIEFLY) for start in starts), key=lambda f: f.inertia)
+    for breath in counted(breaths(X, fit, min(k + 1, DEEPEST), rng), "breath"):
         fit = breath.best
     fit = lloyd(X, fit.centroids, UNTIL_DONE)
     while (moved := move_points(X, fit)).inertia < (1 - 1e-6) * fit.inertia:
@@ -143,6 +153,6 @@ def search(X: Numbers, k: int, rng: np.random.Generator) -> Clustering:
 def as_data_of(fit: Clustering, X: ArrayLike) -> Numbers:
     """X, checked to be of the shape that `fit` came from."""
     X = checks.as_points(X, columns=fit.centroids.shape[1], names=fit.names)
-    if len(X) != len(fit.labels):
-        raise ValueError(f"X has {len(X)} rows, fit {len(fit.labels)}. Pass the same data.")
+    if len(X) != (n := len(fit.labels)):
+        raise ValueError(f"X has {len(X)} rows, but fit has {n}. Pass the same data.")
     return X

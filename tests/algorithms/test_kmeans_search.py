@@ -164,19 +164,21 @@ def test_an_escape_refuses_other_data_than_the_fits(escape):
         escape(X[:50], km.kmeans(X, 3))
 
 
-def least_with_outliers(groups, outliers, k):
-    """The least J over every choice of the outliers that get a centroid of their own."""
+def best_with_outliers(groups, outliers, k):
+    """The best fit over every choice of the outliers that get a centroid of their own."""
     X, ends = np.vstack([groups, outliers]), []
     for count in range(min(len(outliers), k - 1) + 1):
         rest = KMeans(k - count, n_init=5, random_state=0).fit(groups).cluster_centers_
         for alone in combinations(outliers, count):
-            ends.append(km.lloyd(X, [*rest, *alone]).inertia)
-    return min(ends)
+            ends.append(km.lloyd(X, [*rest, *alone]))
+    return min(ends, key=lambda fit: fit.inertia)
 
 
 @pytest.mark.parametrize("k", [2, 3, 6])
 @pytest.mark.parametrize(
-    "distances", [[0.9], [1.1], [1e35], [0.9, 1.1], [1.2, 1.3, 0.8]], ids=str
+    "distances",
+    [[0.9], [1.1], [1e35], [0.9, 1.1], [1.2, 1.3, 0.8], [0.92, 0.95, 1.06]],
+    ids=str,
 )
 @pytest.mark.parametrize("size", [50, 3100], ids=["plain", "from a sample"])
 def test_outliers_get_centroids_exactly_when_that_is_best(k, distances, size):
@@ -184,8 +186,29 @@ def test_outliers_get_centroids_exactly_when_that_is_best(k, distances, size):
     # At a distance of 1, a centroid saves as much as it costs to merge two groups.
     directions = np.array([[1, 0], [-1, 0], [0, -1]])[: len(distances)]
     outliers = 7 * np.sqrt(size / 2) * directions * np.array(distances)[:, None]
-    least, X = least_with_outliers(groups, outliers, k), np.vstack([groups, outliers])
-    assert all(km.kmeans(X, k, seed).inertia <= 1.001 * least for seed in range(4))
+    best, X = best_with_outliers(groups, outliers, k), np.vstack([groups, outliers])
+
+    def are_alone(fit):
+        return np.bincount(fit.labels)[fit.labels[len(groups) :]] == 1
+
+    # With two centroids gone, several ways to share out the groups are within 1% of the best.
+    slack = 1.001 if len(outliers) == 1 else 1.01
+    for seed in range(4):
+        fit = km.kmeans(X, k, seed)
+        assert_array_equal(are_alone(fit), are_alone(best))
+        assert fit.inertia <= slack * best.inertia
+
+
+@pytest.mark.parametrize("k", [3, 5])
+@pytest.mark.parametrize("distance", [0.9, 1.1])
+def test_an_outlier_competes_with_the_clusters_of_one_long_group(k, distance):
+    # Here a merge costs far more than the loss of a centroid does once the rest have moved.
+    line = np.linspace(0, 1, 300)[:, None]
+    with_all, with_one_less = 300 / (12 * np.array([k, k - 1]) ** 2)
+    outlier = 1 - 0.5 / k + distance * np.sqrt(with_one_less - with_all)
+    for seed in range(5):
+        sizes = np.bincount(km.kmeans([*line, [outlier]], k, seed).labels)
+        assert (sizes.min() == 1) == (distance > 1)
 
 
 @pytest.mark.parametrize("rows", [0, 1])
@@ -212,11 +235,10 @@ def test_a_merge_costs_what_the_inertia_rises_by():
         labels = np.unique(np.where(fit.labels == j, i, fit.labels), return_inverse=True)[1]
         return km.inertia(X, km.update(X, labels, 5), labels), km.update(X, labels, 5)
 
-    # The last centroid counts as newly added, so the rise in J counts 1.5 times for it.
     _, i, j = min(
         ((after_merging(i, j)[0] - fit.inertia) * (1.5 if j == 5 else 1), i, j)
         for i, j in combinations(range(6), 2)
     )
-    centroids, removed = merge_cheapest(fit, 5)
+    centroids, removed = merge_cheapest(fit, 5, np.array([1, 1, 1, 1, 1, 1.5]))
     assert_allclose(centroids, after_merging(i, j)[1])
     assert_array_equal(removed, [j])

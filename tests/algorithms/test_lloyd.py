@@ -28,7 +28,6 @@ from lib.kmeans import (
     update,
 )
 
-
 LLOYD = sys.modules["lib.kmeans.lloyd"]
 
 
@@ -194,7 +193,7 @@ def test_columns_are_matched_by_name():
     later = [kmeans(X, 3), move_points(turned, fit), next(breaths(turned, fit)).shrunk]
     for each in [fit, best_of_restarts(X, 3, 2), *later]:
         assert_array_equal(each.predict(turned), each.labels)
-        with pytest.raises(ValueError, match="lacks.*'b'"):
+        with pytest.raises(ValueError, match=r"lacks.*'b'"):
             each.predict(X.drop(columns="b"))
 
 
