@@ -50,12 +50,12 @@ def preconditioned_lbfgs(X: Numbers, y: Floats, lam: float) -> tuple[float, Floa
     # A row that holds much of some column's sum of squares is in every sample.
     squares = np.einsum("ij,ij->j", X, X, dtype=np.float64)
     shares = np.einsum("ij,ij,j->i", X, X, 1 / np.where(squares > 0, squares, 1))
-    is_unusual, chance = shares > 10 * d / n, max(ROWS_A_COLUMN * d, n / 20, 1500) / n
+    is_unusual, chance = shares > 10 * d / n, max(ROWS_A_COLUMN * d, n / 10, 1500) / n
     w, rows = np.zeros(d + 1), np.flatnonzero(is_unusual | (random < chance))
     if chance < 0.2 and np.ptp(y[rows]):
         *_, start = islice(newton(X[rows], y[rows], lam or 1), 30)
         w = np.hstack(start)
-    z[:] = X @ w[1:] + w[0]
+    z[:], slack = X @ w[1:] + w[0], 1 + 1e3 * is_unusual  # a huge row magnifies a tiny step
     for _ in counted(iter(range(MOST_ROUNDS)), "L-BFGS run"):
         weights = sigmoid(z) * sigmoid(-z) + 1e-300
         chances = np.clip((weights / weights.mean() + 0.3) * chance, is_unusual, 1)
@@ -68,12 +68,12 @@ def preconditioned_lbfgs(X: Numbers, y: Floats, lam: float) -> tuple[float, Floa
         if d > MOST_COLUMNS:  # a diagonal says too little about the Newton step
             if np.abs(gradient).max() <= (tolerance := 30 * tolerance):
                 return float(w[0]), w[1:]
-        elif np.all(np.abs(X @ step[1:] + step[0]) <= SETTLED * (1 + np.abs(z))):
+        elif np.all(np.abs(X @ step[1:] + step[0]) <= SETTLED * (np.abs(z) + slack)):
             return float(w[0] + step[0]), (w + step)[1:]
         # A run ends when it has cost about as much as a new preconditioner would.
-        limits = {"maxfun": 10 + d * d // 4000, "ftol": 0, "gtol": tolerance}
+        limits = {"maxfun": 15 + d * d // 4000, "ftol": 0, "gtol": tolerance}
         run = optimize.minimize(cost, 0 * w, (w, T), "L-BFGS-B", jac=True, options=limits)
-        w = w + T @ run.x
+        w = w + (T @ run.x if run.nit else step)
     return None
 
 

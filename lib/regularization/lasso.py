@@ -19,7 +19,7 @@ MOST_SWEEPS, ROUNDING = 100, 1e-14
 
 
 def soft_threshold(value: ArrayLike, lam: float) -> Floats:
-    """S(c, λ) = sign(c) max(|c| − λ, 0): move towards zero by λ, and stop at zero.
+    """S(c, λ) = sign(c) max(|c| − λ, 0): move towards zero, and stop there.
 
     Lesson: chapters/regularization/lasso.ipynb
     >>> soft_threshold([-3, 0.5, 2], 1)
@@ -39,7 +39,7 @@ def update(X: Floats, residuals: Floats, coef: Floats, j: int, lam: float) -> No
 
 
 def coordinate_descent(X: Floats, y: Floats, lam: float, coef: Floats) -> bool:
-    """Improve `coef` until a sweep no longer lowers the cost. False if that takes too long."""
+    """Sweep until the cost stops falling. False if that takes too long."""
     residuals, cost = y - X @ coef, np.inf
     for _ in counted(iter(range(MOST_SWEEPS)), "sweep"):
         for j in range(len(coef)):

@@ -20,7 +20,7 @@ def normal_equation(X: Floats, y: Floats, lam: float) -> tuple[float, Floats]:
 
 
 def ridge(X: ArrayLike, y: ArrayLike, lam: float) -> LinearModel:
-    """Minimize J = (RSS + λ‖θ‖²) / 2n. If λ = 0 leaves a choice, take the shortest θ.
+    """Minimize J = (RSS + λ‖θ‖²) / 2n. Among ties, take the shortest θ.
 
     Lesson: chapters/regularization/ridge.ipynb
     >>> ridge([[-1], [1]], [0, 4], lam=2).coef.round(6)

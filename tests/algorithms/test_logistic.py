@@ -52,7 +52,10 @@ def test_the_gradient_vanishes_on_raw_separable_measurements(lam):
 
 @pytest.mark.parametrize(
     ("shape", "kind"),
-    [((10_000, 8), kind) for kind in ("plain", "units", "rare", "separable", "twins")]
+    [
+        ((10_000, 8), kind)
+        for kind in ("plain", "units", "rare", "separable", "twins", "9999s")
+    ]
     + [((100, 1200), "plain"), ((60, 50), "diagonal")],
 )
 def test_the_method_for_large_data_agrees_with_newton(shape, kind, monkeypatch):
@@ -65,6 +68,8 @@ def test_the_method_for_large_data_agrees_with_newton(shape, kind, monkeypatch):
         y = X[:, 0] > 2
     elif kind == "twins":
         X[:, 3] = X[:, 4] + 1e-3 * X[:, 3]
+    elif kind == "9999s":
+        X[range(10), np.arange(10) % 8] = 9999
     elif kind == "diagonal":
         monkeypatch.setattr("lib.fast.lbfgs.MOST_COLUMNS", 10)
     *_, newton = newton_states(X, y, 0.1)
