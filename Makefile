@@ -9,7 +9,6 @@ SYNC := $(UV) sync --locked --python $(PYTHON)
 
 book: setup
 	$(BIN)/course build
-	@echo "To run the cells and do the labs in the page, serve the site with: make serve"
 
 serve: setup
 	$(BIN)/course serve

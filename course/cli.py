@@ -39,6 +39,7 @@ def build(
 
     site = build_site(find_book(), out, only or [])
     typer.echo(f"\nThe site is ready. Open {(site / 'index.html').as_uri()}")
+    typer.echo("To run its cells and labs, serve it: make serve, or course serve.")
 
 
 @app.command()

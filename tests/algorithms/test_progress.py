@@ -12,13 +12,13 @@ FITS = {
     "breath 1": lambda: kmeans.kmeans(X, 9).centroids,
     "iteration 1": lambda: kmeans.lloyd(np.tile(X, (20, 1)), X[::40]).centroids,
     "k = 3 of 3": lambda: kmeans.inertia_curve(X, 3),
-    "kink 2": lambda: reg.lasso(X, GROUPS, 0.01).coef,
+    "sweep 2": lambda: reg.lasso(X, GROUPS, 0.01).coef,
     "Newton step 2": lambda: reg.logistic(X, GROUPS > 4, 1).coef,
-    "batch 1 of 1": lambda: metrics.silhouette(X, GROUPS),
+    "batch 1 of": lambda: metrics.silhouette(np.tile(X, (4, 1)), np.tile(GROUPS, 4)),
     "eigensolver step 1": lambda: spectral.spectral_clustering(MOONS, 2).embedding,
-    "regrouping 1 of 6, EM step 1": lambda: anomaly.fit_mixture(MOONS, 3).means,
+    "start 1, EM step 1": lambda: anomaly.fit_mixture(MOONS, 3).means,
     "concentration step 2": lambda: anomaly.fit_robust_gaussian(X).cov,
-    "batch 2 of 2": lambda: anomaly.fit_kde(X[:9]).log_density(np.tile(MOONS, (15, 1))),
+    "batch 2 of 2": lambda: anomaly.fit_kde(MOONS).log_density(np.tile(MOONS, (15, 1))),
 }
 
 
