@@ -18,7 +18,7 @@ from course.grading.notebooks import Notebook, Ungradable, parse_notebook
 from course.grading.statements import without_magics
 from lib.labs.calling import describe
 
-USES_CHECK = re.compile(r"\bcheck(\(|\.ready\()")
+USES_CHECK = re.compile(r"\bcheck(\(|\.(ready|result)\()")
 
 
 @dataclass(frozen=True)

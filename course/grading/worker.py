@@ -74,7 +74,9 @@ class Session:
     ) -> list[list[str]]:
         """Read the lab's cells and the student's. The reply has each syntax error's cell."""
         self.given, self.cells, self.counts = split(given)[0], cells, counts
-        self.own, self.unreadable = split(cells)
+        own, self.unreadable = split(cells)
+        # A playground calls the answers, but no answer depends on it.
+        self.own = [one for one in own if not {"playground", "Handles"} <= one.uses]
         self.statements = self.given + self.own
         self.numbers = {one: number for number, one in enumerate(self.statements)}
         self.programs: dict[str, tuple[list[Program], Iterator[Program]]] = {}

@@ -59,6 +59,16 @@ def shaped_like(model: Any, value: Any) -> Any:
     return array if array.shape == np.shape(model) else None
 
 
+def shape_of(value: Any) -> str:
+    """The shapes in a result, for a message."""
+    if isinstance(value, list):
+        inner = (
+            ", ".join(map(shape_of, value)) if len(value) <= 4 else f"{len(value)} items"
+        )
+        return f"[{inner}]"
+    return str(value.shape) if isinstance(value, np.ndarray) else "one value"
+
+
 def agree(model: Any, value: Any, view: str, tolerance: float) -> bool:
     """Whether two results have the same shapes, and look the same under the view."""
     model, value = shaped_like(model, model), shaped_like(model, value)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from lib.labs.calling import Attempt
-from lib.labs.comparing import agree, passes, shaped_like, shows, shows_across
+from lib.labs.comparing import agree, passes, shape_of, shaped_like, shows, shows_across
 from lib.labs.credit import NO_WORK, Credit, is_trivial, measure, rounded
 from lib.labs.questions import KnownMistake, Outcome, Question
 
@@ -233,7 +233,7 @@ def _example(question: Question, i: int, outcome: Outcome) -> str:
         lines.append("Is a return statement missing?")
     elif shaped_like(expected, outcome.value) is None:
         lines.append(
-            f"The shape should be {_shape(expected)}, not {_shape(outcome.value)}."
+            f"The shape should be {shape_of(expected)}, not {shape_of(outcome.value)}."
         )
     for position, name in enumerate(question.parameters):
         if position in outcome.changed:
@@ -251,10 +251,3 @@ def _show(label: str, value: Any) -> str:
         )
     text = text if len(text) <= 1500 else f"{text[:1500]} …"
     return f"  {label}" + text.replace("\n", "\n  " + " " * len(label))
-
-
-def _shape(value: Any) -> str:
-    if isinstance(value, list):
-        inner = ", ".join(map(_shape, value)) if len(value) <= 4 else f"{len(value)} items"
-        return f"[{inner}]"
-    return str(value.shape) if isinstance(value, np.ndarray) else "one value"

@@ -17,6 +17,7 @@ from lib.labs.judging import BLANK, Verdict, judge, section_link
 from lib.labs.questions import Question, unpack
 from lib.labs.standins import StandIn
 from lib.labs.timing import SECONDS
+from lib.labs.watching import captioned, result_of
 
 
 class SelfCheck:
@@ -57,6 +58,13 @@ class SelfCheck:
         if waiting:
             print(f"This cell is waiting for: {', '.join(waiting)}.")
         return not waiting
+
+    def result(self, name: str, *arguments: Any, like: Any) -> Any:
+        """For a `captioned` playground: the answer's own result, in the shapes of `like`."""
+        with redirect_stdout(io.StringIO()):
+            return result_of(self.namespace, name, list(arguments), like)
+
+    captioned = staticmethod(captioned)
 
     def _examine(self, name: str) -> tuple[Verdict, list[str]]:
         """The verdict, and the answers for which the library stood in."""
