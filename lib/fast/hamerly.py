@@ -145,7 +145,7 @@ class RunningSums:
         self.add_up()
         return self.means(previous, longest_move)
 
-    def _sum(self, points: Numbers, labels: Indices) -> Floats:
+    def _sum(self, points: Numbers, labels: Indices) -> Numbers:
         offsets = offsets_from_own(points, self._origins, labels)
         d, k = offsets.shape[1], self._k
         if d <= 4:
