@@ -23,6 +23,7 @@ from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh, splu
 
 from lib.checks import Floats
 from lib.fast.blocks import for_blocks
+from lib.fast.multigrid import by_multigrid
 from lib.fast.threads import one_blas_thread
 from lib.progress import counted
 
@@ -35,7 +36,10 @@ NEGLIGIBLE = 1e-20
 # The factors of a sparse matrix with a wider band than this fill the memory.
 WIDEST_BAND = 6000
 # A graph whose squared band is below this many times its edges is flat, and has sparse factors.
-FLAT = 4
+FLAT = 3
+# Multigrid starts from a coarse graph, which could hide a faintly attached part. So it serves
+# only the default graph, which has none, and which alone asks for this loose tolerance.
+MULTIGRID_ROWS, LOOSE = 10_000, 1e-3
 
 
 class DenseLaplacian:
@@ -82,7 +86,7 @@ class SparseLaplacian:
         self.order = reverse_cuthill_mckee(W, symmetric_mode=True)
         W, roots = W[self.order][:, self.order], roots[self.order]
         rows = np.repeat(np.arange(len(roots)), np.diff(W.indptr))
-        band = float(np.abs(rows - W.indices).max())
+        band = 2 * float(np.abs(rows - W.indices).mean())
         self.is_flat, self.has_room = band**2 < FLAT * W.nnz, band < WIDEST_BAND
         self.restarts = 60 if self.has_room else 1000
         self.diagonal = W.sum(axis=1) / roots / roots
@@ -121,38 +125,58 @@ class SparseLaplacian:
 Laplacian = DenseLaplacian | SparseLaplacian
 
 
-@one_blas_thread()
 def smallest_eigenpairs(
     W: Any, roots: Floats, null: Floats, wanted: int, tolerance: float
 ) -> Pairs | None:
     """The first eigenpairs of R⁻¹(D − W)R⁻¹ beyond its `null` space; None if they do not converge."""
     L = (DenseLaplacian if isinstance(W, np.ndarray) else SparseLaplacian)(W, roots)
     null, found = null[L.order].T, None
-    if not L.is_flat:
+    may_coarsen = tolerance >= LOOSE and len(roots) > MULTIGRID_ROWS and not L.is_flat
+    if may_coarsen and isinstance(L, SparseLaplacian):
+        found = _by_lobpcg(L, null, wanted)
+    if not found and not L.is_flat:
         with suppress(ArpackError):
             found = _by_polynomial(L, null, wanted, tolerance)
     if not found and L.has_room:
         with suppress(ArpackError):
-            found = _deflated(L, L.inverse(), null, wanted, tolerance)
+            found = _deflated(L, L.inverse(), null, wanted, tolerance, extra=4)
     return found and (found[0], found[1].T[np.argsort(L.order)])
 
 
+@one_blas_thread()
+def _by_lobpcg(L: SparseLaplacian, null: Floats, wanted: int) -> Pairs | None:
+    rows = by_multigrid(L.shifted(SHIFT), null, wanted)
+    if rows is None:
+        return None
+    values, vectors = _rayleigh_ritz(L, rows)
+    return values[:wanted], vectors[:wanted]
+
+
+@one_blas_thread()
 def _by_polynomial(
     L: Laplacian, null: Floats, wanted: int, tolerance: float
 ) -> Pairs | None:
     """None, if the eigenvalues are so small that the inverse is quicker or more exact."""
-    rough = _run(L.polynomial(1), null, wanted, 0.02, np.random.default_rng(1), L.restarts)
+    rough = _run(
+        L.polynomial(1), null, wanted, 0.02, np.random.default_rng(1), L.restarts, 6
+    )
     bound = _rayleigh_ritz(L, rough)[0][-1]  # no wanted eigenvalue is above this
     while bound > L.least_bound:
-        values, vectors = _deflated(L, L.polynomial(bound), null, wanted, tolerance / 5)
-        if values[-1] > bound / 50:  # otherwise the polynomial was too flat to part them
-            return values, vectors
-        bound = values[-1]
+        found = _deflated(L, L.polynomial(bound), null, wanted, tolerance / 5, extra=10)
+        if found[0][-1] > bound / 50:  # otherwise the polynomial was too flat to part them
+            return found
+        bound = found[0][-1]
     return None
 
 
+@one_blas_thread()
 def _deflated(
-    L: Laplacian, operator: Operator, null: Floats, wanted: int, tolerance: float
+    L: Laplacian,
+    operator: Operator,
+    null: Floats,
+    wanted: int,
+    tolerance: float,
+    extra: int,
 ) -> Pairs:
     """Find all pairs but the last. Then add single pairs, until the newest comes after those."""
     run = partial(
@@ -161,7 +185,7 @@ def _deflated(
     values, found = np.empty(0), null[:0]
     for _ in counted(count(), "eigensolver step"):
         missing = wanted - 1 - len(found)
-        new = run(operator, np.vstack([null, found]), max(missing, 1))
+        new = run(operator, np.vstack([null, found]), max(missing, 1), extra=extra)
         floor = values[: wanted - 1].max(initial=0) * (1 - tolerance) - 1e-15
         values, found = _rayleigh_ritz(L, np.vstack([found, new]))
         if missing <= 0 and new[0] @ L.times(new[0]) >= floor:
@@ -176,8 +200,12 @@ def _run(
     tolerance: float,
     rng: np.random.Generator,
     restarts: int,
+    extra: int,
 ) -> Floats:
-    """Up to `size` leading eigenvectors of the operator, as rows orthogonal to the `known` rows."""
+    """Up to `size` leading eigenvectors of the operator, as rows orthogonal to the `known` rows.
+
+    ARPACK tests for convergence only when its basis is full, so a quick run wants few `extra` vectors.
+    """
 
     def project(v: Floats) -> Floats:
         return v - (v @ known.T) @ known
@@ -186,8 +214,11 @@ def _run(
     A = LinearOperator((n, n), lambda v: project(operator(project(v))), dtype=float)
     start = project(rng.standard_normal((n,)))
     sizes, vectors = eigsh(
-        A, size, which="LA", v0=start, ncv=2 * size + 6, tol=tolerance, maxiter=restarts
+        A, size, which="LA", v0=start, ncv=2 * size + extra, tol=tolerance, maxiter=restarts
     )
+    if sizes.max() > 1e9:
+        # Eigenvalues near rounding need purer vectors, which one more product gives.
+        vectors = np.column_stack([A @ v for v in vectors.T]) / sizes
     # Beside a much larger eigenvalue, a vector has few digits. A later run finds it again.
     return project(vectors.T[sizes >= 1e-4 * sizes.max()])
 

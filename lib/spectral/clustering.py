@@ -129,9 +129,9 @@ def _with_remote(
 ) -> SpectralClustering:
     """Cluster the rows of group 0. The other groups are remote, and get any spare clusters."""
     main = np.flatnonzero(groups == 0)
-    if has_remote := max(k, len(X) / 2) <= len(main) < len(X):
+    if has_remote := max(k, len(X) / 2) < len(main) < len(X):
         W = W[np.ix_(main, main)]
-    found = eigenpairs(W, k + 1, tolerance=1e-6 if is_full else 1e-3)
+    found = eigenpairs(W, k + 1, tolerance=1e-5 if is_full else 1e-3)
     spare = remote.spare_clusters(found.values, groups) if has_remote else 0
     if not is_full and not found.values.any() and (islands := components(W)).max() >= k:
         labels = remote.single_linkage(X[main] if has_remote else X, islands, k)

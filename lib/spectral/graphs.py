@@ -28,7 +28,7 @@ def gaussian_graph(X: ArrayLike, sigma: float) -> Floats:
         return gaussian_tiles(X, sigma)
     with np.errstate(over="ignore"):
         W = np.exp(-squared_distances(X, X) / sigma / sigma / 2)
-    return with_diagonal(W, np.zeros(len(X)))
+    return with_diagonal(np.minimum(W, W.T), np.zeros(len(X)))  # rounding may differ
 
 
 def neighbour_graph(

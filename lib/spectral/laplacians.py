@@ -97,7 +97,7 @@ def scaled_laplacian(W: Graph, mass: Floats) -> Graph:
     return with_diagonal(0 - W / roots / roots[:, None], W.sum(axis=1) / roots / roots)
 
 
-def eigenpairs(W: Graph, count: int, mass: float = 0, tolerance: float = 1e-6) -> Spectrum:
+def eigenpairs(W: Graph, count: int, mass: float = 0, tolerance: float = 1e-5) -> Spectrum:
     """Up to `count` first eigenpairs of L_sym or, if a mass is given, of (D − W) / mass."""
     masses = np.full(W.shape[0], mass) if mass else W.sum(axis=1)
     roots = np.sqrt(masses + (masses == 0))

@@ -17,6 +17,8 @@ def spare_clusters(eigenvalues: Floats, groups: Indices) -> int:
 
 def single_linkage(X: Floats, groups: Indices, k: int) -> Indices:
     """Join the two groups with the narrowest gap until k are left. Group 0 gets the label 0."""
+    if k == 1:
+        return np.zeros(len(X), np.intp)
     _, first, groups = np.unique(groups, return_index=True, return_inverse=True)
     sample = np.union1d(np.arange(0, len(X), len(X) // 8000 + 1), first)
     X, left = X[sample], groups[sample]

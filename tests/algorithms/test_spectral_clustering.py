@@ -107,6 +107,10 @@ def test_an_isolated_point_is_a_cluster():
     ]
 
 
+def test_an_isolated_point_is_a_cluster_beside_a_single_pair():
+    assert spectral_clustering([[0], [0.1], [100]], 2, 1).labels.tolist() == [0, 0, 1]
+
+
 def test_spare_islands_join_across_the_narrowest_gaps():
     X, groups = shapes.stripes(2, 400, 0.01)
     kept = np.arange(len(X)) % 100 < 70
@@ -237,14 +241,14 @@ def test_too_many_pieces_of_a_large_full_graph_are_named():
 
 
 @pytest.mark.parametrize(("size", "sigma"), [(2000, None), (300, 0.1)])
-def test_the_number_of_threads_changes_nothing(size, sigma):
+def test_the_number_of_threads_changes_only_the_rounding(size, sigma):
     X, _ = shapes.moons(size, 0.1)
     fits = []
     for threads in (1, 3):
         with threadpool_limits(threads):
             fits.append(spectral_clustering(X, 6, sigma))
-    assert_array_equal(fits[0].eigenvalues, fits[1].eigenvalues)
-    assert_array_equal(fits[0].embedding, fits[1].embedding)
+    assert_array_equal(fits[0].labels, fits[1].labels)
+    assert_allclose(fits[0].eigenvalues, fits[1].eigenvalues, atol=1e-12)
 
 
 def test_a_bad_seed_is_named():

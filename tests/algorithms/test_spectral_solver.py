@@ -61,6 +61,18 @@ def test_each_method_agrees_with_lapack_on_harsh_graphs(monkeypatch, make, form,
         assert_allclose(eigenpairs(form(W), count).values, truth, 1e-5, 1e-13)
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_multigrid_agrees_with_lapack_on_the_default_graph(monkeypatch, seed):
+    rng, columns = np.random.default_rng(seed), 2 + seed % 2
+    X, _ = datasets.blobs(rng.normal(0, 4, (4, columns)), [600, 300, 200, 100], seed=seed)
+    W = spectral.scaled_graph(X)
+    truth = linalg.eigvalsh(csgraph.laplacian(W.toarray(), normed=True))[:6]
+    monkeypatch.setattr(lanczos, "MULTIGRID_ROWS", 0)
+    monkeypatch.setattr(lanczos, "FLAT", 0)
+    monkeypatch.delattr(lanczos, "eigsh")  # so that no other solver can answer
+    assert_allclose(eigenpairs(W, 6, tolerance=1e-3).values, truth, atol=0.01 * truth[-1])
+
+
 def cube(dimensions):
     corners = np.arange(2**dimensions)
     return sparse.csr_array(np.bitwise_count(corners[:, None] ^ corners) == 1, dtype=float)
@@ -170,3 +182,13 @@ def test_a_full_graph_whose_eigenvalues_crowd_near_one_is_still_solved():
     W = spectral.gaussian_graph(X, 20)
     truth = linalg.eigvalsh(csgraph.laplacian(W, normed=True), subset_by_index=(0, 11))
     assert_allclose(spectral.spectrum(W, 12).values, truth, atol=1e-10)
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+@pytest.mark.parametrize("bridge", [1e-16, 1e-15, 1e-14])
+def test_eigenvalues_lost_in_rounding_are_not_taken_for_a_gap(form, bridge):
+    rng = np.random.default_rng(0)
+    for count in range(5, 13):
+        W = ring_of_cliques(count, 20, bridge) * rng.random((20 * count, 20 * count))
+        with pytest.raises(ValueError, match="pieces"):
+            spectral.cluster_graph(form(W + W.T), 2)
