@@ -139,7 +139,7 @@ def smallest_eigenpairs(
             found = _by_polynomial(L, null, wanted, tolerance)
     if not found and L.has_room:
         with suppress(ArpackError):
-            found = _deflated(L, L.inverse(), null, wanted, tolerance, extra=4)
+            found = _deflated(L, L.inverse(), null, wanted, tolerance / 5, extra=4)
     return found and (found[0], found[1].T[np.argsort(L.order)])
 
 

@@ -22,10 +22,6 @@ def gaussian_graph(X: ArrayLike, sigma: float) -> Floats:
     """
     X, sigma = as_matrix(X), as_positive(sigma, "sigma")
     require_room(len(X), "X", "Use the sparse neighbour graph, by leaving out sigma")
-    if len(X) > LARGE_GRAPH:
-        from lib.fast.tiling import gaussian_tiles
-
-        return gaussian_tiles(X, sigma)
     with np.errstate(over="ignore"):
         W = np.exp(-squared_distances(X, X) / sigma / sigma / 2)
     return with_diagonal(np.minimum(W, W.T), np.zeros(len(X)))  # rounding may differ
