@@ -23,7 +23,7 @@ def clara(X: Numbers, k: int, rng: np.random.Generator) -> Clustering:
     Those put right what a sample misjudges, such as whether a remote row needs a centroid.
     If a few rows hold much of the inertia, the whole search runs on all of X.
     """
-    size = min(max(len(X) // 16, 100 * (k + 10)), len(X))
+    size = min(max(len(X) // 8, 100 * (k + 10)), len(X))
     sample = X[np.sort(rng.choice(len(X), size, replace=False))]
     depth = 1 + int(_standard_error(sample, X, k, rng) / ERROR_A_BREATH)
     if depth >= DEEPEST:
