@@ -1,14 +1,12 @@
 """`course grade`: from a pile of submissions to a gradebook."""
 
 import threading
-from collections import Counter
 from collections.abc import Collection
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from queue import SimpleQueue
 
-from filelock import FileLock, Timeout
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
@@ -17,25 +15,22 @@ from course.errors import CourseError
 from course.grading import gradebook
 from course.grading import overrides as overriding
 from course.grading.enrolment import Entry, enrol, merged
-from course.grading.exports import write_import
-from course.grading.files import Folder
-from course.grading.gradebook import GRADED, STATUSES, Grade
-from course.grading.marking import Key, Result, mark
+from course.grading.judgements import Judgements
+from course.grading.lateness import lateness_of
+from course.grading.marking import Key, mark
 from course.grading.masters import Master
 from course.grading.notebooks import Ungradable
-from course.grading.reports import write_pages
+from course.grading.outputs import publish, sole_use
+from course.grading.policy import read_policy
 from course.grading.rosters import Person, Roster
 from course.grading.sandbox import CannotStart, Limits, require_sandbox
-from course.grading.store import Store
+from course.grading.store import Store, stored_about
 from course.grading.submissions import Submission, read_submissions
-from course.grading.tables import csv_text
-
-BOM = "\ufeff"  # without it, Excel misreads accented names
 
 
 def grade_class(
     master: Master,
-    source: Path,
+    source: Path | None,
     out: Path,
     *,
     roster: Roster | None = None,
@@ -49,76 +44,80 @@ def grade_class(
 
     Returns what to tell the user.
     """
-    if out.resolve() == source.resolve():
+    if source is None and not stored_about(out):
+        raise CourseError(f"Nothing has been graded into {out} yet. Name the submissions.")
+    if source and out.resolve() == source.resolve():
         raise CourseError("--out must not be the folder of submissions itself.")
-    require_sandbox(limits, [master.path, source, out])
+    require_sandbox(limits, [master.path, source or out, out])
     seed = master.seed(seed)
-    (out / "results").mkdir(parents=True, exist_ok=True)
-    try:
-        with FileLock(out / "results/.lock", timeout=0):
-            store = Store(out, master, seed, limits)
-            remarks = store.remarks
-            if not roster and (roster := store.roster()):
-                remarks.append("The roster is the one that was last given with --roster.")
-            entries = _take_in(master, source, out, store, roster, forget, remarks)
-            submissions = [entry.submission for entry in entries]
-            before = gradebook.stored_marks(
-                master, out, {one.student: store.outdated(one) for one in submissions}
-            )
-            results = {one.student: store.load(one) for one in submissions}
-            waiting = [
-                one for one in submissions if one.notebook and not results[one.student]
+    with sole_use(out):
+        store = Store(out, master)
+        store.start_run(seed, limits, site)
+        remarks = store.remarks
+        if not roster and (roster := store.roster()):
+            remarks.append("The roster is the one that was last given with --roster.")
+        entries = _take_in(master, source, out, store, roster, forget, remarks)
+        submissions = [entry.submission for entry in entries]
+        before = gradebook.stored_marks(
+            master, out, {one.student: store.outdated(one) for one in submissions}
+        )
+        results = {one.student: store.load(one) for one in submissions}
+        waiting = [one for one in submissions if one.notebook and not results[one.student]]
+        if reused := sum(map(bool, results.values())):
+            remarks.append(f"Results kept from an earlier run: {reused}.")
+        if waiting:
+            failures = _mark_all(master.key(seed), waiting, store, limits, jobs, out)
+            results |= {one.student: store.load(one) for one in waiting}
+            entries = [
+                replace(e, submission=failures.get(e.submission.student, e.submission))
+                for e in entries
             ]
-            if reused := sum(map(bool, results.values())):
-                remarks.append(f"Results kept from an earlier run: {reused}.")
-            if waiting:
-                failures = _mark_all(master.key(seed), waiting, store, limits, jobs, out)
-                results |= {one.student: store.load(one) for one in waiting}
-                entries = [
-                    replace(e, submission=failures.get(e.submission.student, e.submission))
-                    for e in entries
-                ]
-            folder = Folder(out)
-            grades = _with_overrides(master, entries, results, store, folder)
-            changes = gradebook.changes(master, before, grades)
-            return remarks + _publish(master, grades, changes, folder, site, roster)
-    except Timeout:
-        raise CourseError(
-            f"Another run is grading into {out}. Wait for it to end."
-        ) from None
+        return remarks + publish(master, store, entries, results, before, roster).remarks
 
 
 def _take_in(
     master: Master,
-    source: Path,
+    source: Path | None,
     out: Path,
     store: Store,
     roster: Roster | None,
     forget: Collection[str],
     remarks: list[str],
 ) -> list[Entry]:
-    """The whole class. Nothing is stored until the roster and overrides.csv have been checked."""
+    """The whole class. Nothing is stored until the roster, the marks and the policy are checked."""
     earlier = store.hand_ins()
     if unknown := set(forget) - {one.student for one in earlier}:
         raise CourseError(f"--forget: {out} has no hand-in from {min(unknown)!r}.")
     earlier = [one for one in earlier if one.student not in forget]
     canvas = roster if roster and roster.system == "canvas" else None
     known: list[Submission | Person] = [*earlier, *(canvas.people if canvas else [])]
-    new = read_submissions(
-        source,
-        master.name,
-        master.lab.practice,
-        canvas_names=bool(canvas),
-        leave_out=[out, roster.path] if roster else [out],
-        students=[one.student for one in known],
+    new = (
+        []
+        if source is None
+        else read_submissions(
+            source,
+            master.name,
+            master.lab.practice,
+            canvas_names=bool(canvas),
+            leave_out=[out, roster.path] if roster else [out],
+            students=[one.student for one in known],
+        )
     )
-    submissions = merged(earlier, new, roster, remarks)
+    submissions = merged(earlier, new, roster, remarks if source else [])
+    if not submissions:
+        raise CourseError(
+            f"That would leave {out} with no hand-ins. Delete the folder instead."
+        )
     entries = enrol(submissions, roster)
     given = overriding.Overrides(out, [e.submission.student for e in entries], master.marks)
+    Judgements(out, master.name)
+    rules = read_policy(master.path.parent).of(master.name)
+    lateness_of(entries, rules, [])
     for one in filter(store.is_resubmitted, submissions):
         is_marked = any(o.mark is not None for o in given.by_student[one.student].values())
         advice = ": look again at their rows in overrides.csv" if is_marked else ""
-        remarks.append(f"{one.student} has a new notebook{advice}.")
+        timing = " Check that its time of hand-in is the new one." if rules.due else ""
+        remarks.append(f"{one.student} has a new notebook{advice}.{timing}")
     store.keep(submissions, roster)
     return entries
 
@@ -174,62 +173,3 @@ def _mark_all(
         cancelled.set()
         pool.shutdown(cancel_futures=True)
     return failures
-
-
-def _with_overrides(
-    master: Master,
-    entries: list[Entry],
-    results: dict[str, Result | None],
-    store: Store,
-    folder: Folder,
-) -> list[Grade]:
-    # Read afresh: the instructor may have been marking while the code ran.
-    overrides = overriding.Overrides(folder.root, list(results), master.marks)
-    to_mark = [
-        (entry.submission.student, name)
-        for entry in entries
-        if entry.submission.file
-        for name in master.lab.written_questions
-    ]
-    if rows := overrides.with_rows_for(to_mark):
-        folder.write(overriding.NAME, BOM + csv_text(rows))
-    grades = [
-        gradebook.combine(master, entry, results[student], overrides.by_student[student])
-        for entry, student in zip(entries, results, strict=True)
-    ]
-    grades, totals = gradebook.with_totals(grades, store.totals())
-    store.save_totals(totals)
-    return grades
-
-
-def _publish(
-    master: Master,
-    grades: list[Grade],
-    changes: list[str],
-    folder: Folder,
-    site: str,
-    roster: Roster | None,
-) -> list[str]:
-    folder.write(gradebook.NAME, csv_text(gradebook.gradebook_rows(master, grades)))
-    write_pages(folder, master, grades, changes, site)
-
-    counts = Counter(grade.status for grade in grades)
-    remarks = [", ".join(f"{counts[s]} {s}" for s in STATUSES if counts[s]) + "."]
-    remarks += [
-        f"  {grade.status}: {grade.student} ({grade.reason})"
-        for grade in sorted(grades, key=lambda grade: grade.status == GRADED)
-        if grade.reason
-    ]
-    if changes:
-        remarks += [
-            f"Marks that changed: {len(changes)}.",
-            *(f"  {one}" for one in changes),
-        ]
-    if unmarked := sum(len(grade.unmarked) for grade in grades):
-        remarks.append(
-            f"Written answers without a mark: {unmarked}. Read them in marking.html, "
-            "put the marks in overrides.csv, and run this command again."
-        )
-    remarks += write_import(folder, grades, roster)
-    report = (folder.root / "report.html").resolve().as_uri()
-    return [*remarks, *folder.remarks(), f"Open {report}"]

@@ -7,6 +7,8 @@ import typer
 
 app = typer.Typer()
 
+GRADED = Path("graded")
+
 LabName = Annotated[
     str, typer.Argument(metavar="LAB", help="A lab's name, such as kmeans.")
 ]
@@ -25,6 +27,10 @@ Site = Annotated[
         help="The address of the published book, for the links in hints.",
         show_default=False,
     ),
+]
+Graded = Annotated[
+    Path | None,
+    typer.Option(help="The folder of this lab's results.", show_default="graded/LAB"),
 ]
 Force = Annotated[
     bool,
@@ -51,10 +57,13 @@ def release(
 def grade(
     lab: LabName,
     submissions: Annotated[
-        Path,
-        typer.Argument(help="A notebook, a folder of them, or a Canvas or Moodle zip."),
-    ],
-    out: Annotated[Path, typer.Option(help="The folder for the results.")],
+        Path | None,
+        typer.Argument(
+            help="A notebook, a folder of them, or a Canvas or Moodle zip.",
+            show_default="those already graded",
+        ),
+    ] = None,
+    out: Graded = None,
     roster: Annotated[
         Path | None, typer.Option(help="Canvas's gradebook or Moodle's grading worksheet.")
     ] = None,
@@ -92,7 +101,7 @@ def grade(
         grade_class(
             load_master(lab),
             submissions,
-            out,
+            out or GRADED / lab,
             roster=read_roster(roster, lab, column) if roster else None,
             forget=forget or [],
             seed=seed,
@@ -101,6 +110,78 @@ def grade(
             jobs=jobs,
         )
     )
+
+
+@app.command()
+def mark(
+    lab: LabName,
+    out: Graded = None,
+    share: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="ASSISTANT",
+            help="Write a page with this assistant's share of the unmarked answers. Repeatable.",
+        ),
+    ] = None,
+    merge: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Take in an assistant's marks. Repeatable."),
+    ] = None,
+    name: Annotated[str, typer.Option(help="Who is marking.")] = "instructor",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 0,
+    browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
+) -> None:
+    """Mark the written answers in a browser, share them out, or re-mark by diagnosis."""
+    from course.grading import markingserver
+    from course.grading.markingpage import share_out
+    from course.grading.masters import load_master
+    from course.grading.outputs import republish
+
+    master, out = load_master(lab), out or GRADED / lab
+    graded = republish(master, out)
+    if merge:
+        _say(markingserver.merge(graded, out, merge))
+    elif not share:
+        server = markingserver.MarkingServer(graded, out, name, port)
+        markingserver.serve(server, _say, browser)
+    graded = republish(master, out)
+    _say(share_out(graded, out, share) if share else graded.remarks)
+
+
+@app.command()
+def gradebook(
+    folders: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            help="Each lab's results, or a folder of those.", show_default=str(GRADED)
+        ),
+    ] = None,
+    out: Annotated[Path, typer.Option(help="The folder to write to.")] = GRADED
+    / "gradebook",
+) -> None:
+    """Combine all the labs by instructor/policy.yml, for Canvas or Moodle to import."""
+    from course.grading.term import write_gradebook
+
+    _say(write_gradebook(folders or [GRADED], out))
+
+
+@app.command()
+def similarity(
+    lab: LabName,
+    out: Graded = None,
+    against: Annotated[
+        list[Path] | None,
+        typer.Option(
+            help="Also compare with these: an earlier year's hand-ins or results, "
+            "or a solution that is public. Repeatable."
+        ),
+    ] = None,
+) -> None:
+    """Show the pairs of hand-ins that have most in common, side by side."""
+    from course.grading.masters import load_master
+    from course.grading.similarity import write_similarity
+
+    _say(write_similarity(load_master(lab), out or GRADED / lab, against or []))
 
 
 @app.command()

@@ -37,7 +37,7 @@ def write_import(
     final = [
         (person, round(grade.total / grade.max_total * maximum, 2))
         for grade in grades
-        if grade.total is not None and not grade.unmarked
+        if grade.total is not None and grade.is_final and not grade.lateness.is_excused
         for person in grade.people
         if not person.is_excused
     ]

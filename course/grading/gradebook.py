@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from course.grading.enrolment import Entry
+from course.grading.judgements import Judgements, Ruling, Subject, subject_id
+from course.grading.lateness import Lateness
 from course.grading.marking import Result
 from course.grading.masters import Master
 from course.grading.overrides import TOTAL, Override
@@ -13,7 +15,7 @@ from course.grading.rosters import Person
 from course.grading.submissions import Submission, listed
 from course.grading.tables import as_text, number, read_table
 from course.grading.written import Reading, read_prose
-from lib.labs.judging import BLANK
+from lib.labs.judging import BLANK, MISTAKE
 
 NAME, FORMAT = "grades.csv", "v1"
 STATUSES = GRADED, NEEDS_REVIEW, MISSING, EXCUSED = (
@@ -41,6 +43,22 @@ class Grade:
     reading: Reading
     overrides: dict[str, Override]
     remarks: list[str]
+    subjects: dict[str, Subject]
+    """For each question that the marking page can mark."""
+    rulings: dict[str, Ruling]
+    lateness: Lateness
+    penalty: float = 0
+    """The marks that were taken off the total."""
+
+    @property
+    def is_final(self) -> bool:
+        """Whether the total may be sent out."""
+        return self.total is not None and not self.unmarked
+
+    @property
+    def is_excused(self) -> bool:
+        """By the policy, or in Canvas."""
+        return self.lateness.is_excused or any(one.is_excused for one in self.people)
 
     @property
     def student(self) -> str:
@@ -54,7 +72,7 @@ class Grade:
             return GRADED
         if self.submission.file:
             return NEEDS_REVIEW
-        return EXCUSED if any(person.is_excused for person in self.people) else MISSING
+        return EXCUSED if self.is_excused else MISSING
 
     @property
     def reason(self) -> str:
@@ -63,11 +81,21 @@ class Grade:
 
 
 def combine(
-    master: Master, entry: Entry, result: Result | None, overrides: dict[str, Override]
+    master: Master,
+    entry: Entry,
+    result: Result | None,
+    overrides: dict[str, Override],
+    judgements: Judgements,
+    lateness: Lateness,
 ) -> Grade:
     """The total is the sum of the marks given so far, and is always out of the lab's full marks."""
     work, code = entry.submission, master.lab.practice
+    verdicts = result.verdicts if result else {}
+    reading = read_prose(master, work, [n for n in verdicts if verdicts[n].status == BLANK])
+    subjects = _subjects(master, work, result, reading)
+    rulings = {name: judgements.ruling(subject) for name, subject in subjects.items()}
     marks: Marks = dict.fromkeys(master.marks) | _code_marks(master, result)
+    marks |= {n: one.mark for n, one in rulings.items() if one.mark is not None}
     marks |= {
         name: one.mark
         for name, one in overrides.items()
@@ -77,9 +105,18 @@ def combine(
     if all(marks[name] is not None for name in code):
         total = _sum(marks)
         unmarked = [name for name, mark in marks.items() if mark is None]
-    verdicts = result.verdicts if result else {}
-    reading = read_prose(master, work, [n for n in verdicts if verdicts[n].status == BLANK])
     remarks = [*entry.remarks, *reading.remarks]
+    for name, ruling in rulings.items():
+        if ruling.problem and marks[name] is None:
+            remarks.append(f"{name} {ruling.problem}: see `course mark`")
+        elif ruling.mark not in (None, marks[name]):
+            remarks.append(
+                f"overrides.csv sets {name}, in place of the {ruling.mark:g} in marks.json"
+            )
+    if work.notebook and not result and not work.reason:
+        remarks.append("its run did not finish: see `course grade`")
+    if lateness.is_excused:
+        remarks.append("excused by the policy")
     if others := [name for name in work.passed_over if name not in work.reason]:
         remarks.append(f"also handed in, and not graded: {listed(others)}")
     if work.recovered is not None:
@@ -96,7 +133,41 @@ def combine(
         reading,
         overrides,
         remarks,
+        subjects,
+        rulings,
+        lateness,
     )
+
+
+def _subjects(
+    master: Master, work: Submission, result: Result | None, reading: Reading
+) -> dict[str, Subject]:
+    subjects = {
+        name: Subject(subject_id("diagnosis", name, one.mistake), name, master.marks[name])
+        for name, one in (result.verdicts if result else {}).items()
+        if one.status == MISTAKE and name in master.lab.practice
+    }
+    for name, question in master.lab.written_questions.items():
+        if (answer := reading.answers.get(name)) is not None:
+            hidden = subject_id(master.name, name, work.student)
+            subjects[name] = Subject(
+                hidden, name, question.marks, question.rubric, answer.digest
+            )
+    return subjects
+
+
+def with_penalty(grade: Grade) -> Grade:
+    """Take off the late penalty, unless overrides.csv has the last word with a `total`."""
+    late = grade.lateness
+    if grade.total is None or not (late.doubt or late.percent):
+        return grade
+    if grade.overrides.get(TOTAL, Override()).mark is not None:
+        remark = "no late penalty is taken from a total in overrides.csv"
+        return replace(grade, remarks=[*grade.remarks, remark])
+    if late.doubt:
+        return replace(grade, total=None, remarks=[*grade.remarks, late.doubt])
+    penalty = min(round(grade.max_total * late.percent / 100, 2), grade.total)
+    return replace(grade, total=round(grade.total - penalty, 6), penalty=penalty)
 
 
 def with_totals(
@@ -132,15 +203,19 @@ def with_totals(
 
 def gradebook_rows(master: Master, grades: Sequence[Grade]) -> list[list[object]]:
     """The contents of grades.csv."""
-    ending = ["late", "reason", "file", "format"]
+    ending = ["late", "days-late", "late-penalty", "reason", "file", "format"]
     rows: list[list[object]] = [
         ["student", "status", "total", "max_total", *master.marks, *ending]
     ]
     for grade in grades:
         work = grade.submission
         start = [grade.student, grade.status, grade.total, grade.max_total]
-        late = "late" if work.late else ""
-        rows.append([*start, *grade.marks.values(), late, grade.reason, work.file, FORMAT])
+        late = (
+            ["late", grade.lateness.days, grade.penalty]
+            if grade.lateness.is_late
+            else [""] * 3
+        )
+        rows.append([*start, *grade.marks.values(), *late, grade.reason, work.file, FORMAT])
     return rows
 
 

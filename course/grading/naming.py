@@ -41,7 +41,7 @@ def owner_of(path: PurePosixPath, from_canvas: bool) -> Owner:
         if found := MOODLE.match(part):
             name, lms_id = found["name"], found["id"] or ""
             return Owner(f"{name}_{lms_id}" if lms_id else name, name, lms_id)
-    if from_canvas and (found := _canvas_name(path.name)):
+    if from_canvas and (found := canvas_name(path.name)):
         name, lms_id = found["name"], found["id"]
         user = "" if name == ANONYMOUS else lms_id
         late, upload = bool(found["late"]), found["upload"] or ""
@@ -57,14 +57,14 @@ def is_from_canvas(
     One of the known `students` settles it. Otherwise, where the source `could_be` a download,
     the names must be those of several people, and not of the work.
     """
-    names = [found for path in paths if (found := _canvas_name(path.name))]
+    names = [found for path in paths if (found := canvas_name(path.name))]
     known = {
         (simplified(name), lms_id)
         for name, _, lms_id in (s.rpartition("_") for s in students)
     }
     if any((simplified(one["name"]), one["id"]) in known for one in names):
         return True
-    if not could_be or any(_canvas_name(f"{student}.ipynb") for student in students):
+    if not could_be or any(canvas_name(f"{student}.ipynb") for student in students):
         return False
     if any("LATE" in (one["late"] or "") or one["name"] == ANONYMOUS for one in names):
         return True
@@ -77,5 +77,6 @@ def is_from_canvas(
     return len(people) >= max(uploads, 1) or (len(people) > 1 and has_several_names)
 
 
-def _canvas_name(name: str) -> re.Match[str] | None:
+def canvas_name(name: str) -> re.Match[str] | None:
+    """The parts of a file's name, if it has the form of Canvas's."""
     return CANVAS_ANONYMOUS.fullmatch(name) or CANVAS_NAMED.fullmatch(name)

@@ -1,5 +1,6 @@
 """Read a notebook's cells as data. Nothing is validated that grading does not need."""
 
+import base64
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -11,6 +12,10 @@ METADATA_KEY = "course_lab"
 PICTURE = re.compile(
     r"data:image/(?:png|jpe?g|gif|webp|bmp|svg\+xml);base64,[A-Za-z0-9+/=]+"
 )
+# What is kept of the outputs, in characters: of a text, of a cell's, and of a notebook's.
+MOST_PRINTED, MOST_CELL_OUTPUT, MOST_OUTPUT = 5000, 2**21, 2**23
+LEFT_OUT = "[More output is left out here. It is in the student's file.]"
+COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 
 # Students' code is parsed only in the sandbox. Out here, patterns have to do.
 UNINDENTED = re.compile(r"^(?=[^\s#)\]}])", re.MULTILINE)
@@ -37,11 +42,13 @@ class Cell:
     """The execution count."""
     attachments: list[str] = field(default_factory=list, compare=False)
     """As data URIs."""
+    outputs: list[str] = field(default_factory=list, compare=False)
+    """As the student saved them: each is a picture's data URI, or text."""
 
 
 @dataclass(frozen=True)
 class Notebook:
-    """The cells, without their outputs, and the lab and master that the notebook says it is from."""
+    """The cells, and the lab and master that the notebook says it is from."""
 
     cells: list[Cell]
     lab: str = ""
@@ -132,7 +139,7 @@ def parse_notebook(data: bytes, answers: Iterable[str] = ()) -> Notebook:
     """The notebook in a file's bytes. The `answers` are looked for in its text cells too."""
     try:
         stored = json.loads(data)
-        cells = [_cell(cell) for cell in stored["cells"]]
+        cells = _within_limit([_cell(cell) for cell in stored["cells"]])
     except (ValueError, RecursionError) as error:
         cause = "it is empty" if not data.strip() else f"it is not valid JSON ({error})"
         raise Ungradable(f"not a readable notebook: {cause}") from None
@@ -162,7 +169,47 @@ def _cell(stored: dict[str, Any]) -> Cell:
             for attachment in (stored.get("attachments") or {}).values()
             for kind, data in attachment.items()
         ],
+        _outputs(stored.get("outputs")),
     )
+
+
+def _outputs(stored: Any) -> list[str]:
+    """They earn no marks by themselves, so damaged ones do not make the notebook unreadable."""
+    kept, room = [], MOST_CELL_OUTPUT
+    for output in stored if isinstance(stored, list) else []:
+        shown = _output(output)
+        if (room := room - max(len(shown), 50_000)) < 0:
+            return [*kept, LEFT_OUT]
+        kept += [shown] if shown.strip() else []
+    return kept
+
+
+def _output(stored: Any) -> str:
+    def text(*keys: str) -> str:
+        value = _entry(stored, *keys) or ""
+        return "".join(map(str, value)) if isinstance(value, list) else str(value)
+
+    pictures = {f"image/{kind}": text("data", f"image/{kind}") for kind in ("png", "jpeg")}
+    drawing = text("data", "image/svg+xml").encode(errors="replace")
+    pictures["image/svg+xml"] = base64.b64encode(drawing).decode()
+    for kind, data in pictures.items():
+        if PICTURE.fullmatch(picture := f"data:{kind};base64,{''.join(data.split())}"):
+            return picture
+    error = text("ename") and f"{text('ename')}: {text('evalue')}"
+    printed = text("text") or text("data", "text/plain") or error
+    ending = f"\n{LEFT_OUT}" if len(printed) > MOST_PRINTED else ""
+    return COLOUR_CODE.sub("", printed[:MOST_PRINTED]).rstrip() + ending
+
+
+def _within_limit(cells: list[Cell]) -> list[Cell]:
+    """The outputs of answers have the first claim to the room."""
+    room = MOST_OUTPUT
+    for i in sorted(range(len(cells)), key=lambda i: not cells[i].is_for_answer):
+        if (size := sum(map(len, cells[i].outputs))) > room:
+            cells[i] = replace(cells[i], outputs=[LEFT_OUT])
+        else:
+            room -= size
+    return cells
 
 
 def _entry(value: Any, *keys: str) -> Any:

@@ -7,11 +7,16 @@ from typing import Any
 
 import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 
+from course.grading.feedback import write_feedback_zip
 from course.grading.files import Folder, file_names
 from course.grading.gradebook import Grade
 from course.grading.masters import Master
+from course.grading.notebooks import PICTURE
+from course.grading.rosters import Roster
 from course.grading.tables import as_text
+from course.grading.wording import safe_html, wordings
 from lib.labs.judging import MISTAKE, section_link
 
 TEMPLATES = Environment(
@@ -22,19 +27,36 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 TEMPLATES.filters["number"] = lambda value: "–" if value is None else as_text(float(value))
+TEMPLATES.filters["lines"] = lambda text: Markup("<br>").join(text.split("\n"))
+TEMPLATES.filters["moment"] = lambda time: f"{time.day} {time:%B %Y at %H:%M}"
+TEMPLATES.filters["markdown"] = safe_html
+TEMPLATES.tests["picture"] = PICTURE.fullmatch
 
 
 def write_pages(
-    folder: Folder, master: Master, grades: Sequence[Grade], changes: list[str], site: str
-) -> None:
-    """Write feedback/, report.html and marking.html."""
+    folder: Folder,
+    master: Master,
+    grades: Sequence[Grade],
+    changes: list[str],
+    site: str,
+    roster: Roster | None,
+) -> list[str]:
+    """Write feedback/, feedback.zip, report.html and marking.html. Returns what to tell the user."""
     handed_in = [grade for grade in grades if grade.submission.file]
     names = file_names([grade.student for grade in handed_in])
     pages = {student: f"feedback/{name}.html" for student, name in names.items()}
+    shared = {
+        "master": master,
+        "site": site,
+        "link": section_link,
+        "wordings": wordings(master),
+    }
+
+    def render(template: str, **details: Any) -> str:
+        return TEMPLATES.get_template(template).render(**shared, **details)
 
     def write(path: str, template: str, **details: Any) -> None:
-        shared = {"master": master, "site": site, "link": section_link}
-        folder.write(path, TEMPLATES.get_template(template).render(**shared, **details))
+        folder.write(path, render(template, **details))
 
     current = {folder.root / page for page in pages.values()}
     for page in set(folder.root.glob("feedback/*.html")) - current:
@@ -49,6 +71,13 @@ def write_pages(
         pages=pages,
         changes=changes,
         **_statistics(master, grades),
+    )
+    return write_feedback_zip(
+        folder,
+        grades,
+        roster,
+        page=lambda grade: render("feedback.html", grade=grade),
+        body=lambda grade: render("feedback-body.html", grade=grade),
     )
 
 

@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
@@ -20,8 +22,15 @@ CANVAS_IDENTITY = [
     "Section",
 ]
 CANVAS_ASSIGNMENT = re.compile(r"(.+) \(\d+\)")
+EMAIL = re.compile(r"[^\s@]+@[^\s@]+")
 # "Participant 12", in any language.
 MOODLE_IDENTIFIER = re.compile(r"[^\d,;\t|]+?(\d+)")
+# As Moodle's British and American English write it, after the day of the week.
+MOODLE_TIMES = [
+    f"%A, {day}, {clock}"
+    for day in ("%d %B %Y", "%B %d, %Y")
+    for clock in ("%I:%M %p", "%H:%M")
+]
 MOODLE_MAXIMUM = re.compile(r"\d+[.,]\d+")
 
 
@@ -40,6 +49,11 @@ class Person:
     """What the system had when the roster was downloaded."""
     late: bool = False
     team: str = ""
+    is_in_moodle: bool = False
+    email: str = ""
+    """Moodle numbers its participants anew for each assignment, so this is who they are."""
+    submitted: datetime | None = None
+    has_extension: bool = False
 
     @property
     def is_excused(self) -> bool:
@@ -233,19 +247,34 @@ def _moodle(path: Path, table: Table, column: str | None) -> Roster:
                 f"{path}, row {line}: the maximum grade {maximum!r} is not a number. "
                 "The assignment must be graded in points."
             )
-        late = status is not None and bool(re.search(r"\blate\b", row[status].lower()))
+        said = "" if status is None else row[status].lower()
+        late = bool(re.search(r"\blate\b", said))
         aliases = _aliases(name, [found[1], hidden, *row[named + 1 : status or grade - 1]])
         # In any language, a team's name comes just before the grade.
         team = table.cell(row, "Group") if modified is not None else row[grade - 1]
         student, cells = f"{name}_{found[1]}", [row[i] for i in kept]
+        person = Person(found[1], name, student, aliases, cells, row[grade], late, team)
         people.append(
-            Person(found[1], name, student, aliases, cells, row[grade], late, team)
+            replace(
+                person,
+                is_in_moodle=True,
+                email=next(filter(EMAIL.fullmatch, row[:grade]), ""),
+                submitted=_moodle_time(table.cell(row, "Last modified (submission)")),
+                has_extension="extension" in said,
+            )
         )
     header, mark = [table.header[i] for i in kept], "," if "," in maximum else "."
     stamp = None if modified is None else kept.index(modified)
     return Roster(
         path, "moodle", people, header, kept.index(grade), number(maximum), mark, stamp
     )
+
+
+def _moodle_time(text: str) -> datetime | None:
+    for form in MOODLE_TIMES:
+        with suppress(ValueError):
+            return datetime.strptime(text, form)
+    return None
 
 
 def _moodle_grade_columns(path: Path, table: Table, column: str | None) -> tuple[int, int]:

@@ -20,30 +20,41 @@ from course.grading.sandbox import Limits
 from course.grading.submissions import Submission
 from lib.labs.judging import Verdict
 
-FORMAT = 2
+FORMAT = 3
 
 
 class Store:
     """A result holds while all that decided it is unchanged."""
 
-    def __init__(self, out: Path, master: Master, seed: str, limits: Limits) -> None:
-        self.folder, self.remarks = out / "results", list[str]()
-        self.about: dict[str, Any] = {
-            "format": FORMAT,
-            "lab": master.name,
-            "seed": _disguised(seed),
-        }
-        self.before = self.about | _read(self.folder / "about.json")
-        self._claim(out)
+    def __init__(self, out: Path, master: Master) -> None:
+        """The folder as the last run left it."""
+        self.folder, self.master, self.remarks = out / "results", master, list[str]()
+        fresh = {"format": FORMAT, "lab": master.name, "site": ""}
+        self.before: dict[str, Any] = fresh | stored_about(out)
+        self.about = self.before | {"format": FORMAT}
+        if self.before["format"] not in range(1, FORMAT + 1):
+            raise CourseError(f"{out} was written by a newer version. Upgrade the course.")
+        if self.before["lab"] != master.name:
+            raise CourseError(
+                f"{out} holds the {self.before['lab']} lab's results. Use another --out."
+            )
+
+    def start_run(self, seed: str, limits: Limits, site: str) -> None:
+        """From now on, a result holds only if it came from this seed, these limits and this code."""
+        disguised = _disguised(seed)
+        if self.before.get("seed", disguised) != disguised:
+            self.remarks.append(
+                "The seed has changed, so everyone was graded on new inputs."
+            )
         packages = (
             Path(package.__file__ or "").parent for package in (lib, course.grading)
         )
         code = [
             file.read_text("utf-8") for p in packages for file in sorted(p.rglob("*.py"))
         ]
-        self.conditions = digest_of(
-            [master.digest, self.about["seed"], repr(limits), *code]
-        )
+        conditions = digest_of([self.master.digest, disguised, repr(limits), *code])
+        self.about |= {"seed": disguised, "conditions": conditions}
+        self.about["site"] = site or self.about["site"]
 
     def hand_ins(self) -> list[Submission]:
         """All that the earlier runs took in."""
@@ -81,7 +92,10 @@ class Store:
         saved = _read(self.folder / _name(submission))
         if submission.recovered is not None:  # there is no notebook to run again
             return _result(saved)
-        if (saved.get("conditions"), saved.get("work")) != self._state(submission):
+        conditions, work = self._state(submission)
+        # Format 2 did not record the conditions of its last run.
+        is_current = saved.get("conditions") == conditions or "conditions" not in self.about
+        if not is_current or saved.get("work") != work:
             return None
         return _result(saved)
 
@@ -112,19 +126,14 @@ class Store:
     def _state(self, submission: Submission) -> tuple[str, str]:
         cells = submission.notebook.cells if submission.notebook else []
         counts = str([cell.count for cell in cells])
-        return digest_of([self.conditions, counts]), fingerprint(submission)
+        return digest_of([self.about.get("conditions", ""), counts]), fingerprint(
+            submission
+        )
 
-    def _claim(self, out: Path) -> None:
-        if self.before["format"] not in range(1, FORMAT + 1):
-            raise CourseError(f"{out} was written by a newer version. Upgrade the course.")
-        if self.before["lab"] != self.about["lab"]:
-            raise CourseError(
-                f"{out} holds the {self.before['lab']} lab's results. Use another --out."
-            )
-        if self.before["seed"] != self.about["seed"]:
-            self.remarks.append(
-                "The seed has changed, so everyone was graded on new inputs."
-            )
+
+def stored_about(out: Path) -> dict[str, Any]:
+    """A graded folder's format and lab. It is empty for any other folder."""
+    return _read(out / "results/about.json")
 
 
 def _name(submission: Submission) -> str:
@@ -152,7 +161,7 @@ def _read(path: Path) -> dict:
     """A file that is missing or damaged only means that the work is done again."""
     try:
         return dict(json.loads(path.read_bytes()))
-    except (FileNotFoundError, ValueError, TypeError):
+    except (FileNotFoundError, NotADirectoryError, ValueError, TypeError):
         return {}
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from course.errors import CourseError
 
+BOM = "\ufeff"  # without it, Excel misreads accented names
 MOST_BYTES = 20 * 2**20
 NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?([eE][+-]?\d\d?)?")
 

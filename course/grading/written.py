@@ -6,8 +6,13 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
-from course.grading.markers import PLACEHOLDER, placed_cells
-from course.grading.masters import Master
+from course.grading.markers import (
+    PLACEHOLDER,
+    placed_cells,
+    without_ignored,
+    without_solution,
+)
+from course.grading.masters import USES_CHECK, Master, digest_of
 from course.grading.notebooks import PICTURE, Cell, Notebook, without_blank_functions
 from course.grading.submissions import Submission, listed
 
@@ -19,6 +24,7 @@ EMBEDDED = re.compile(
 COMMENT_OR_QUOTES = re.compile(
     r"^\s*#+ ?|^(\w+ *= *|print\()?[rf]?(\"{3}|'{3})|(\"{3}|'{3})\)?\s*$"
 )
+CHECK_ONLY = re.compile(r"check\([^()]*\)")
 WORD = re.compile(r"[^\W_][\w'’%.-]*[,.;:!?]?")
 # These languages put no spaces between words.
 UNSPACED_SENTENCE = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]{6}")
@@ -31,10 +37,23 @@ class Answer:
 
     text: str = ""
     pictures: list[str] = field(default_factory=list)
+    code: str = ""
+    """Only if the question asks for code, such as a plot's."""
+    outputs: list[str] = field(default_factory=list)
+    """Those of the cells below the question."""
+    evidence: list[str] = field(default_factory=list)
+    """The outputs between the question and the one before, which it is likely to ask about."""
+    elsewhere: list[str] = field(default_factory=list)
+    """The notebook's other outputs."""
 
     def __bool__(self) -> bool:
         """Whether there is anything to read."""
-        return bool(self.text or self.pictures)
+        return bool(self.text or self.pictures or self.code)
+
+    @property
+    def digest(self) -> str:
+        """Changes whenever what the student wrote does."""
+        return digest_of([self.text, self.code, *self.pictures])[:16]
 
 
 @dataclass(frozen=True)
@@ -71,9 +90,14 @@ class _Copy:
     def __init__(self, master: Master, notebook: Notebook) -> None:
         self.master, self.cells = master, notebook.cells
         self.is_older = notebook.master != master.digest
+        self.lines = [set(map(_wording, cell.source.splitlines())) for cell in self.cells]
         self.prompts: dict[str, str] = {}
         self.handed_out: set[str] = set()
+        self.blank_code: dict[str, list[str]] = {}
         for cell, question, block in placed_cells(master.notebook):
+            if block == "solution" and cell.kind == "code":
+                blank = without_solution(without_ignored(cell.source)).strip()
+                self.blank_code.setdefault(question, []).append(blank)
             if block in ("solution", "tests"):
                 continue
             text = master.with_marks(cell.source, question) if question else cell.source
@@ -85,28 +109,54 @@ class _Copy:
     def written_answer(self, name: str) -> tuple[Answer, list[str]]:
         """What the student added below a question, and whatever could not be read."""
         places = self._section(name) or self._answer_cell(name)
+        programs = [i for i in places if name in self.blank_code and self._is_program(i)]
+        sources = (self.cells[i].source.strip() for i in programs)
+        code = "\n\n".join(
+            one for one in sources if one not in self.blank_code[name]
+        ).strip()
         parts = [
             self._own(self.cells[i])
             for i in places
-            if self.cells[i].is_for_answer or self._is_prose(i)
+            if i not in programs and (self.cells[i].is_for_answer or self._is_prose(i))
         ]
         pictures = [picture for part in parts for picture in part.pictures]
         text = re.sub(r"\n{3,}", "\n\n", "\n\n".join(part.text for part in parts)).strip()
         shown, problems = list(filter(PICTURE.fullmatch, pictures)), []
         if len(shown) < len(pictures):
             problems.append("refers to a picture that cannot be shown from the notebook")
-        if len(text) > MOST_CHARACTERS:
+        if max(len(text), len(code)) > MOST_CHARACTERS:
             problems.append(f"is shown up to its first {MOST_CHARACTERS:,} characters")
-        if not text and not shown and (others := self._strays(name, places)):
+        if not (text or shown or code) and (others := self._strays(name, places, programs)):
             problems.append(
                 f"has no answer below its question, but look at {_cells(others)}"
             )
-        return Answer(text[:MOST_CHARACTERS], shown), problems
+        outputs = self._outputs_around(name, places)
+        return Answer(
+            text[:MOST_CHARACTERS], shown, code[:MOST_CHARACTERS], *outputs
+        ), problems
 
-    def _strays(self, name: str, places: list[int]) -> list[int]:
+    def _is_program(self, i: int) -> bool:
+        cell = self.cells[i]
+        is_given = USES_CHECK.search(cell.source) or not self._own(cell)
+        return cell.kind == "code" and (cell.is_for_answer or not is_given)
+
+    def _outputs_around(self, name: str, places: list[int]) -> list[list[str]]:
+        """Those below a question, those that lead up to it, and the rest."""
+        start = places[0] if places else len(self.cells)
+        earlier = (
+            i for other in self.prompts if other != name for i in self._section(other)
+        )
+        last = max((i for i in earlier if i < start), default=-1)
+        groups: list[list[str]] = [[], [], []]
+        for i, cell in enumerate(self.cells):
+            if not CHECK_ONLY.fullmatch(cell.source.strip()):
+                groups[0 if i in places else 1 if last < i < start else 2] += cell.outputs
+        return groups
+
+    def _strays(self, name: str, places: list[int], programs: list[int]) -> list[int]:
         """The student's code below a question, and their prose that answers no other one."""
         others = set(self.master.lab.written_questions) - {name}
-        taken = {i for other in others for i in self._section(other)}
+        taken = {i for other in others for i in self._section(other)} | {*programs}
         return [
             i
             for i, cell in enumerate(self.cells)
@@ -127,8 +177,8 @@ class _Copy:
     def _section(self, name: str) -> list[int]:
         """From the cell with a question's heading, up to the next part of the lab."""
         heading = _first_line(self.prompts.get(name, ""))
-        for start, cell in enumerate(self.cells):
-            if heading and heading in map(_wording, cell.source.splitlines()):
+        for start, lines in enumerate(self.lines):
+            if heading and heading in lines:
                 return self._from(start)
         return []
 
@@ -140,7 +190,7 @@ class _Copy:
             for i, cell in enumerate(self.cells)
             if cell.is_for_answer
             and not any(f"def {one}(" in cell.source for one in code)
-            and self._is_prose(i)
+            and (self._is_prose(i) or self.blank_code.keys() - code)
         ]
         names = [one for one in self.prompts if one not in code]
         if name not in names or len(tagged) != len(names):

@@ -266,7 +266,7 @@ def test_a_gradebook_of_format_1_opens_whole(tmp_path, unrun):
         assert "not valid JSON" in rows["rossbo_12"]["reason"]
         assert canvas_grades(out) == {"11": round(20 / FULL * 50, 2)}
         page = (out / "feedback/leeann_11.html").read_text("utf-8")
-        assert "birds &amp; &lt;less&gt; evidence.\n\nSecond" in page and "Clear." in page
+        assert "birds &amp; &lt;less&gt; evidence.<br><br>Second" in page and "Clear." in page
 
     _, remarks = grade(
         zipped(tmp_path / "all.zip", {"leeann_11_5_k.ipynb": as_bytes(filled())}), out
