@@ -175,7 +175,7 @@ def _cell(stored: dict[str, Any]) -> Cell:
 
 def _outputs(stored: Any) -> list[str]:
     """They earn no marks by themselves, so damaged ones do not make the notebook unreadable."""
-    kept, room = [], MOST_CELL_OUTPUT
+    kept, room = list[str](), MOST_CELL_OUTPUT
     for output in stored if isinstance(stored, list) else []:
         shown = _output(output)
         if (room := room - max(len(shown), 50_000)) < 0:

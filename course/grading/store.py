@@ -31,7 +31,7 @@ class Store:
         self.folder, self.master, self.remarks = out / "results", master, list[str]()
         fresh = {"format": FORMAT, "lab": master.name, "site": ""}
         self.before: dict[str, Any] = fresh | stored_about(out)
-        self.about = self.before | {"format": FORMAT}
+        self.about: dict[str, Any] = self.before | {"format": FORMAT}
         if self.before["format"] not in range(1, FORMAT + 1):
             raise CourseError(f"{out} was written by a newer version. Upgrade the course.")
         if self.before["lab"] != master.name:

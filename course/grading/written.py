@@ -39,11 +39,11 @@ class Answer:
     pictures: list[str] = field(default_factory=list)
     code: str = ""
     """Only if the question asks for code, such as a plot's."""
-    outputs: list[str] = field(default_factory=list)
+    outputs: list[str] = field(default_factory=list, compare=False)
     """Those of the cells below the question."""
-    evidence: list[str] = field(default_factory=list)
+    evidence: list[str] = field(default_factory=list, compare=False)
     """The outputs between the question and the one before, which it is likely to ask about."""
-    elsewhere: list[str] = field(default_factory=list)
+    elsewhere: list[str] = field(default_factory=list, compare=False)
     """The notebook's other outputs."""
 
     def __bool__(self) -> bool:
