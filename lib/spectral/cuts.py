@@ -207,7 +207,8 @@ def weight_to_others(W: Graph, keys: Indices, relation: np.ufunc) -> Floats:
     if isinstance(W, np.ndarray):
         return np.einsum("ij,ij->i", W, relation(keys[:, None], keys))
     W = W.tocoo()
-    return 1.0 * np.bincount(W.row, W.data * relation(keys[W.row], keys[W.col]), len(keys))
+    chosen = W.data * relation(keys[W.row], keys[W.col])
+    return np.bincount(W.row, chosen, len(keys)).astype(float)
 
 
 def first_least(values: Floats) -> int:

@@ -62,7 +62,7 @@ def scaled_weights(distances: Floats, nearest: Indices, lightest: float = 1e-3) 
     s = np.sqrt(sigma[:, None] * sigma[nearest])
     density = np.minimum(np.median(sigma) / s, 5)
     weights = np.maximum(density * np.exp(-2 * (distances / s) ** 2), lightest)
-    # A large sample fills the gaps between clusters, and only their low density remains.
+    # In a large sample, a gap between clusters shows only as a low density.
     power = np.interp(len(sigma), (2000, 4000), (0, 2.5))
     tau = sigma[nearest].mean(axis=1)
     height = np.clip(np.median(tau) / tau, 0.1, 2) ** power
