@@ -16,7 +16,7 @@ from sphinx.application import Sphinx
 
 from course.book import Book, code_cells
 from course.errors import CourseError
-from course.execution import page_environment
+from course.execution import needs_tensorflow, page_environment
 from course.files import write_whole
 
 RUNTIME = Path(__file__).parent / "runtime"
@@ -72,7 +72,10 @@ def rehearse(book: Book, notebook: NotebookNode) -> list[str]:
             f"A page's cells ended Python when run with NumPy alone.\n{result.stderr}"
         )
     found = dict(zip(visible, json.loads(result.stdout.splitlines()[-1]), strict=True))
-    return [found.get(i, "") for i in range(len(cells))]
+    return [
+        "needs TensorFlow" if needs_tensorflow(cell) else found.get(i, "")
+        for i, cell in enumerate(cells)
+    ]
 
 
 def keys_of(notebook: NotebookNode) -> list[str]:

@@ -1,14 +1,19 @@
+import os
 import re
 import subprocess
 import sys
+import threading
+import time
 from urllib.request import urlopen
 
 import pytest
 
+from course import execution
 from course.book import read_notebook
 from course.errors import CourseError
 from course.publishing import publish
 from course.site.launch import web_address
+from tests.support import BOOK
 
 FIGURE = "from lib.widgets import figure\nfigure(lambda ax: f'{len(ax.plot([1, 2]))} line')"
 
@@ -193,3 +198,16 @@ def test_serve_rebuilds_after_an_edit(scratch):
             assert b"Edited" in urlopen(next(addresses)).read()
         finally:
             server.terminate()
+
+
+def test_many_cores_start_no_more_kernels_than_256_open_files_allow(monkeypatch):
+    monkeypatch.setattr(execution, "usable_cores", lambda: 12)
+    monkeypatch.setattr(os, "sysconf", lambda name: 256)
+    threads = set()
+
+    def work(page):
+        threads.add(threading.get_ident())
+        time.sleep(0.02)
+
+    execution.for_each_page(BOOK, BOOK.pages(), work)
+    assert len(threads) <= 256 // 32

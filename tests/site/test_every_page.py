@@ -13,7 +13,7 @@ from tests.support import every_page
 BAD_TEX = "mjx-merror, mtext[mathcolor=red], .math:not(:has(mjx-container))"
 UNTYPESET = """article => {
     const copy = article.cloneNode(true);
-    copy.querySelectorAll("pre, code, mjx-container, style, figure").forEach(one => one.remove());
+    copy.querySelectorAll("pre, code, .cm-editor, mjx-container, style, figure").forEach(one => one.remove());
     return copy.textContent.match(/.{0,30}(\\\\[a-zA-Z(\\[]|\\$\\D|\\*\\*).{0,30}/g);
 }"""
 HEIGHTS_OVER_ALL_CAPTIONS = """figure => {

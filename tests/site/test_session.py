@@ -71,6 +71,11 @@ def test_only_what_is_needed_runs_and_only_once():
     assert page.run() == page.run() and not page.failure
 
 
+def test_drawing_an_array_does_not_count_as_changing_it():
+    page = Page("x = [1]", "def draw(ax): ax.plot(x)", "explore(draw)", "x")
+    assert page.run() == "[1]\n"
+
+
 def test_an_edit_above_reaches_the_cell_and_a_deletion_does_too():
     page = Page("x = 1", "y = x + 1", "y")
     assert page.run() == "2\n"
@@ -99,6 +104,7 @@ def test_a_check_finds_the_functions_that_it_names():
         ),
         ("import absent.part", "only NumPy", "needs absent"),
         ("from math import absent", "cannot import name", "ImportError"),
+        ("display(ModuleNotFoundError())", "only NumPy", ""),
         ("raise SystemExit", "SystemExit", "SystemExit"),
         ("%matplotlib inline\n!pip install x\n1 + 1", "2", ""),
         ("print('x' * 10**6)", "Only the first 20,000 characters", ""),

@@ -63,7 +63,9 @@ export function showNotebook(name, file, parts) {
   }
 
   const shown = notebook.keys.filter((key) => !checks.has(key)).map(show);
-  return { notebook, view: element("section", { className: "opened" }, ...shown) };
+  // MathJax could turn the file's text into links and styles, so it is kept out.
+  const className = "opened tex2jax_ignore mathjax_ignore";
+  return { notebook, view: element("section", { className }, ...shown) };
 }
 
 /** Markdown, in which a plain `<details>` with its summary is the only HTML. @param {string} text @returns {HTMLElement} */

@@ -11,7 +11,7 @@ import { ROOT } from "./site.js";
  * @property {AbortSignal} [signal] stops this request alone
  */
 
-const CELL_SECONDS = 120;
+const CELL_SECONDS = 300;
 const CALL_SECONDS = 10;
 const SLOW_SECONDS = 5;
 

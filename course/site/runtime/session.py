@@ -18,7 +18,11 @@ from course.site.runtime.statements import FILE_PREFIX, Statement, statements_of
 
 MOST_CHARACTERS = 20_000
 IN_THE_BROWSER = {"course", "lib", "numpy", *sys.stdlib_module_names}
-PACKAGE_NAMES = {"sklearn": "scikit-learn", "scipy": "SciPy", "tensorflow": "TensorFlow"}
+PACKAGE_NAMES = {"sklearn": "scikit-learn", "scipy": "SciPy", "PIL": "Pillow"}
+ONLY_NUMPY = (
+    "Python in the browser has only NumPy and the course's lib. To use other packages, "
+    "download the notebook and run it in Jupyter.\n"
+)
 
 Show = Callable[[str, str], None]
 """Takes a kind of output (text, note or error) and its text."""
@@ -36,8 +40,12 @@ class Session:
 
     def display(self, *values: Any) -> None:
         """Show values as text, even after the cell has printed too much."""
-        for value in values:
-            self.displayed.write(f"{value!r}\n")
+        for text in map(repr, values):
+            self.displayed.write(f"{text}\n")
+            if (
+                "ModuleNotFoundError" in text
+            ):  # `check` caught it, and called the answer wrong
+                self.show("note", ONLY_NUMPY)
 
     def run(self, cells: list[str], index: int) -> str:
         """Run one cell. Returns why it, or something that it needs, failed; or else ""."""
@@ -169,11 +177,7 @@ def _explained(error: BaseException) -> str:
     if isinstance(error, SyntaxError) and error.lineno:
         described[0] = f"Line {error.lineno}:\n"
     if need := _missing_package(error):
-        described = [
-            f"ModuleNotFoundError: this code {need}, but Python in the browser has only NumPy "
-            "and the course's lib. To use other packages, download the notebook and run it "
-            "in Jupyter.\n"
-        ]
+        described = [f"ModuleNotFoundError: this code {need}. {ONLY_NUMPY}"]
     return "".join(lines + described)
 
 

@@ -107,9 +107,11 @@ def _changed(parts: list[ast.AST], bare: list[ast.expr]) -> Iterator[str]:
             case ast.Call(func=ast.Attribute(attr=method), args=arguments):
                 if part in bare and not method.startswith("assert"):
                     # As in np.fill_diagonal(W, 0), rng.shuffle(rows) or np.random.seed(0).
-                    yield from map(_root, arguments[:1])
-                    if _root(part.func) != "np" or not any(map(_root, arguments)):
-                        yield _root(part.func)
+                    owner, first = _root(part.func), "".join(map(_root, arguments[:1]))
+                    if first and (owner == "np" or method == "shuffle"):
+                        yield first
+                    if owner != "np" or not first:
+                        yield owner
                 elif method in ("pop", "setdefault"):
                     yield _root(part.func)
 
