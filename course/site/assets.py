@@ -25,7 +25,7 @@ def setup(app: Sphinx) -> None:
     for sheet in sorted(FEATURES.glob("*.css")):
         app.add_css_file(f"browser/features/{sheet.name}", priority=900)
     features = " ".join(sorted(script.stem for script in FEATURES.glob("*.js")))
-    app.add_js_file("start.js", loading_method="defer", **{"data-features": features})
+    app.add_js_file("start.js", 500, "defer", **{"data-features": features})
     app.add_js_file("explore.js", loading_method="defer")
     app.add_js_file("maths.js", loading_method="defer")
     app.add_js_file("page.js", loading_method="defer")

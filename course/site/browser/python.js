@@ -121,7 +121,13 @@ async function supervise(worker, message, { onOutput, onStatus, seconds = 0 }, s
 /** @param {Worker} worker @param {unknown} message @param {OnOutput} [onOutput] @returns {Promise<string>} */
 function exchange(worker, message, onOutput) {
   return new Promise((resolve, reject) => {
-    worker.onerror = (event) => reject(new Error(event.message ?? "Its script did not load."));
+    // The worker reports its own failures. Other errors are harmless: WebKit raises one if it
+    // collects garbage while a data set is being fetched.
+    worker.onerror = (event) => {
+      if (typeof message !== "string") {
+        reject(new Error(event.message ?? "Its script did not load."));
+      }
+    };
     worker.onmessage = ({ data: [kind, text] }) => {
       if (kind === "reply") resolve(text);
       else if (kind === "crash") {

@@ -81,7 +81,7 @@ def _describe(node: ast.stmt, file: str) -> Statement:
         frozenset(
             (call.func.id, argument.id)
             for call in bare
-            if isinstance(call, ast.Call) and isinstance(call.func, ast.Name)
+            if isinstance(call.func, ast.Name)
             for argument in call.args
             if isinstance(argument, ast.Name)
         ),
@@ -95,7 +95,7 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
             yield from _nested(constant)
 
 
-def _changed(parts: list[ast.AST], bare: list[ast.expr]) -> Iterator[str]:
+def _changed(parts: list[ast.AST], bare: list[ast.Call]) -> Iterator[str]:
     for part in parts:
         match part:
             case (
