@@ -3,6 +3,7 @@
 import io
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,12 @@ import numpy as np
 import pandas as pd
 
 from lib.checks import Floats
+from lib.datasets.column_kinds import (
+    oldest_first,
+    one_hot,
+    readings_as_dates,
+    serial_numbers,
+)
 from lib.datasets.totals import unlabelled_totals
 
 SEPARATORS = ",;\t|"
@@ -24,26 +31,43 @@ MOST_NAMED, TITLE_LINES = 5, 20
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Readings (n, d) with NaN in the gaps, their names, the target (n,), and each row's line."""
+    """Readings (n, d) with NaN in the gaps, their names, the target (n,), and each row's line.
+
+    `is_measured` is False for the columns of 0s and 1s that stand for text.
+    """
 
     X: Floats
     names: list[str]
     y: Floats
     lines: list[int]
     notes: list[str]
+    is_measured: list[bool]
 
 
-def read_table(path: str | Path, target: str, decimal: str | None = None) -> Table:
-    """The numeric columns of a CSV file with a header row. `decimal` is "." or ",".
+def read_table(
+    path: str | Path,
+    target: str,
+    decimal: str | None = None,
+    drop: Iterable[str] = (),
+    in_time_order: bool = False,
+) -> Table:
+    """The columns of a CSV file with a header row, but for those in `drop`. `decimal` is "." or ",".
 
-    Whatever is left out is listed in `notes`. Whatever could be misread raises a ValueError.
+    With `in_time_order`, the oldest row comes first. Whatever is changed or left out is listed in
+    `notes`. Whatever could be misread raises a ValueError.
     """
     if decimal not in (None, ".", ","):
         raise ValueError(f'decimal must be "." or ",", but is {decimal!r}.')
     notes: list[str] = []
     cells = _without_summaries(_under_header(_read_cells(Path(path)), target, notes), notes)
     target = _find_column(cells, target)
+    dropped = {
+        _find_column(cells, name) for name in ([drop] if isinstance(drop, str) else drop)
+    }
+    cells = cells.drop(columns=list(dropped - {target}))
     cells = cells.mask(cells.map(str.lower).isin(MISSING), "")
+    clocks = _dates_and_identifiers(cells.drop(columns=target), notes)
+    cells = cells.drop(columns=list(clocks))
     numbers = _as_numbers(cells, decimal or _decimal_mark(cells))
     if len(totals := unlabelled_totals(numbers, target)):
         notes.append(f"Left out lines that sum or average the others: {_listed(totals)}.")
@@ -53,13 +77,15 @@ def read_table(path: str | Path, target: str, decimal: str | None = None) -> Tab
             f"The target {target!r} must hold numbers that vary, but starts with "
             f"{cells[target].iloc[0]!r}. Choose a column of measurements."
         )
-    counters = [name for name in numbers if (numbers[name].diff().iloc[1:] == 1).all()]
     if len(unknown := numbers.index[numbers[target].isna()]):
         notes.append(f"Left out lines with no {target!r}: {_listed(unknown)}.")
-    y = numbers.pop(target).drop(unknown)
-    readings = _usable(numbers.drop(unknown), cells, counters, notes)
+    numbers = numbers.drop(unknown)
+    if in_time_order:
+        numbers = numbers.loc[_time_order(numbers.index, clocks, notes)]
+    y = numbers.pop(target).to_numpy(float)
+    readings, is_measured = _usable(numbers, cells.loc[numbers.index], notes)
     X, names = readings.to_numpy(float), list(readings)
-    return Table(X, names, y.to_numpy(float), list(readings.index), notes)
+    return Table(X, names, y, list(readings.index), notes, is_measured)
 
 
 def _read_cells(path: Path) -> pd.DataFrame:
@@ -167,7 +193,7 @@ def _find_column(cells: pd.DataFrame, target: str) -> str:
 
 
 def _decimal_mark(cells: pd.DataFrame) -> str:
-    values = pd.Series(cells.to_numpy().ravel())
+    values = pd.Series(cells.to_numpy().ravel()).str.rstrip("% \xa0")
     commas = values.str.fullmatch(DECIMAL_COMMA).sum()
     return "," if commas > values.str.fullmatch(r"[-+]?\d*\.\d+").sum() else "."
 
@@ -177,6 +203,8 @@ def _as_numbers(cells: pd.DataFrame, decimal: str) -> pd.DataFrame:
     swap = str.maketrans({"−": "-"} | ({",": ".", ".": ","} if decimal == "," else {}))
     columns = {}
     for name, text in cells.items():
+        if text[text != ""].str.endswith("%").all():
+            text = text.str.rstrip("% \xa0")
         numbers = pd.to_numeric(text.str.translate(swap), errors="coerce").astype(float)
         unread = text[(text != "") & ~np.isfinite(numbers)]
         like_numbers = numbers.count() + unread.str.fullmatch(DIGITS_AND_MARKS).sum()
@@ -190,30 +218,62 @@ def _as_numbers(cells: pd.DataFrame, decimal: str) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
+def _dates_and_identifiers(
+    cells: pd.DataFrame, notes: list[str]
+) -> dict[str, list[pd.Series]]:
+    """The columns that say which row it is, dates first. A model would mistake them for causes."""
+    dates, serials = {}, {}
+    for name, text in cells.items():
+        if readings := readings_as_dates(text):
+            dates[name] = readings
+            notes.append(f"Left out {name!r}: it holds dates.")
+        elif (numbers := serial_numbers(text)) is not None:
+            serials[name] = [numbers]
+            notes.append(f"Left out {name!r}: it only numbers the rows.")
+    return dates | serials
+
+
+def _time_order(
+    lines: pd.Index, clocks: dict[str, list[pd.Series]], notes: list[str]
+) -> pd.Index:
+    if not clocks:
+        notes.append("There are no dates, so the first row is taken as the oldest.")
+        return lines
+    name = next(iter(clocks))
+    order = oldest_first(lines, name, clocks[name])
+    notes.append(f"In time order by {name!r}, from line {order[0]} to line {order[-1]}.")
+    return order
+
+
 def _usable(
-    numbers: pd.DataFrame, cells: pd.DataFrame, counters: list[str], notes: list[str]
-) -> pd.DataFrame:
-    kept = []
+    numbers: pd.DataFrame, cells: pd.DataFrame, notes: list[str]
+) -> tuple[pd.DataFrame, list[bool]]:
+    kept, is_measured = [], []
     for name, column in numbers.items():
-        written = cells.loc[numbers.index, name][lambda text: text != ""]
-        if column.isna().all() and len(written):
-            notes.append(f"Left out {name!r}: it holds text, such as {written.iloc[0]!r}.")
-        elif column.isna().mean() >= 0.5:
+        text = cells[name]
+        if (text == "").mean() >= 0.5:
             notes.append(f"Left out {name!r}: half or more of its values are missing.")
-        elif name in counters:
-            notes.append(f"Left out {name!r}: it only counts the rows.")
+        elif column.notna().any():
+            kept.append(column)
+            is_measured.append(True)
+        elif (indicators := one_hot(text)) is not None:
+            kept.append(indicators)
+            is_measured += [False] * indicators.shape[1]
         else:
-            kept.append(name)
-    if not kept:
+            notes.append(
+                f"Left out {name!r}: it holds text, such as {text[text != ''].iloc[0]!r}."
+            )
+    if not any(is_measured):
         raise ValueError(
             " ".join(["No column of numbers is left beside the target.", *notes])
         )
-    if (gaps := numbers[kept].isna()).any(axis=None):
+    readings = pd.concat(kept, axis=1)
+    if (gaps := readings.isna()).any(axis=None):
         notes.append(
             f"Missing values, still to be filled in: {gaps.sum().sum()}, "
             f"in {_listed(gaps.columns[gaps.any()])}."
         )
-    return numbers[kept]
+    return readings, is_measured
 
 
 def _listed(items: pd.Index) -> str:

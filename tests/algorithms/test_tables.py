@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
@@ -93,8 +94,8 @@ def test_what_is_left_out_is_explained(read):
     table = read("id,kind,rare,heat,yield\n1,a,,5,1\n2,b,,,3\n3,a,1,4,\n\n4,a,,7,2\n")
     assert table.lines == [2, 3, 6]
     assert table.notes == [
+        "Left out 'id': it only numbers the rows.",
         "Left out lines with no 'yield': 4.",
-        "Left out 'id': it only counts the rows.",
         "Left out 'kind': it holds text, such as 'a'.",
         "Left out 'rare': half or more of its values are missing.",
         "Missing values, still to be filled in: 1, in 'heat'.",
@@ -142,3 +143,59 @@ def test_a_file_that_cannot_be_read_is_named(read, tmp_path):
 def test_the_shipped_table_reads_as_pandas_reads_it():
     table = read_table(FILES / "process_yield.csv", "yield")
     assert_array_equal(np.column_stack([table.y, table.X]), datasets.process_yield())
+
+
+DAYS = pd.date_range("2025-03-03", periods=40)
+RNG = np.random.default_rng(0)
+PLANT = pd.DataFrame(
+    {"heat": RNG.normal(size=40).round(2), "yield": np.arange(40) / 4 + 50}
+)
+SERIALS = 50100 + RNG.integers(1, 4, 40).cumsum()
+
+
+@pytest.mark.parametrize("rows", [slice(None), slice(None, None, -1), RNG.permutation(40)])
+@pytest.mark.parametrize(
+    "labels",
+    [
+        *(DAYS.strftime(form) for form in ("%d/%m/%Y", "%m/%d/%y", "%Y%m%d", "%d %b %Y")),
+        pd.date_range("2025-03-03", periods=40, freq="5h").strftime("%Y-%m-%d %H:%M"),
+        SERIALS,
+        [f"B-{number}" for number in SERIALS],
+        [f"{number}{'R' * int(number % 7 == 0)}" for number in SERIALS],
+    ],
+)
+def test_a_date_or_a_batch_number_orders_the_rows_and_predicts_nothing(read, labels, rows):
+    text = PLANT.assign(batch=labels).iloc[rows].to_csv(index=False)
+    table = read(text, in_time_order=True)
+    assert table.names == ["heat"]
+    assert_array_equal(table.y, PLANT["yield"])
+    assert_array_equal(read(text).y, PLANT["yield"].iloc[rows])
+
+
+def test_a_measurement_is_kept_although_the_file_is_sorted_by_it(read):
+    area = np.sort(RNG.choice(np.arange(500, 4000), 40, replace=False))
+    assert read(PLANT.assign(area=area).to_csv(index=False)).names == ["heat", "area"]
+
+
+def test_dates_that_could_be_sorted_in_two_ways_are_refused(read):
+    text = (
+        "day,heat,yield\n01/02/2025,1,7\n03/01/2025,5,8\n02/01/2025,2,6\n02/03/2025,7,9\n"
+    )
+    with pytest.raises(ValueError, match="day or the month"):
+        read(text, in_time_order=True)
+
+
+def test_text_percentages_and_truth_values_become_numbers(read):
+    lines, is_wet = np.array(["A", "b", "C", "a"] * 10), np.arange(40) % 3 == 0
+    plant = PLANT.assign(
+        line=lines, wet=is_wet, load=[f"{i * 7 % 40}.5%" for i in range(40)]
+    )
+    table = read(plant.to_csv(index=False), drop=["Heat"])
+    assert table.names == ["line = A", "line = b", "line = C", "wet", "load"]
+    assert table.is_measured == [False, False, False, False, True]
+    assert_array_equal(
+        table.X[:4].T[:, 1:],
+        [[0, 0, 1], [1, 0, 0], [0, 1, 0], [0, 0, 1], [7.5, 14.5, 21.5]],
+    )
+    with pytest.raises(ValueError, match="No column is called 'colour'"):
+        read(plant.to_csv(index=False), drop=["colour"])
