@@ -70,21 +70,6 @@ def as_points(
     return points
 
 
-def as_unread_points(X: ArrayLike, columns: int | None = None) -> Numbers:
-    """The same, but a float array is not read: the caller goes on to `require_sound`."""
-    is_table = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind == "f"
-    if is_table and columns in (None, np.shape(X)[1]):
-        return np.asarray(X)
-    return as_points(X, columns=columns)
-
-
-def require_sound(X: Numbers, mean: Floats, squares: Floats) -> None:
-    """Look for a bad entry only if X's means or sums of squares show a sign of one."""
-    size = np.abs(mean).max() + np.sqrt(np.abs(squares).max())
-    if not X.size * SMALLEST * 4 < size < LARGEST / 2:
-        as_points(X)
-
-
 def as_matrix(
     X: ArrayLike, name: str = "X", columns: int | None = None, names: Names = None
 ) -> Floats:

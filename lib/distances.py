@@ -14,6 +14,11 @@ def squared_distances(centres: Floats, X: Numbers) -> Floats:
         from lib.fast.distances import expanded_distances
 
         return expanded_distances(centres, X)
+    return subtracted_distances(centres, X)
+
+
+def subtracted_distances(centres: Floats, X: Numbers) -> Floats:
+    """The same, straight from the definition. It needs k × n × d memory."""
     # The rows go along the last axis, because NumPy is slow along a short one.
     columns = np.ascontiguousarray(X.T, np.float64)
     differences = columns[None, :, :] - centres[:, :, None]

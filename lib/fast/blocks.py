@@ -1,4 +1,7 @@
-"""Work through a tall array a few rows at a time, so that temporaries stay in the processor's cache."""
+"""Loop blocking: work through a tall array a few rows at a time, so that temporaries stay in the cache.
+
+Lam, Rothberg and Wolf, "The cache performance and optimizations of blocked algorithms", 1991.
+"""
 
 from collections.abc import Callable, Iterator
 from functools import reduce
@@ -6,7 +9,6 @@ from operator import iadd
 from typing import Literal
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from lib.checks import Floats, Indices, Numbers
 from lib.fast.threads import MOST_THREADS, in_parallel
@@ -72,10 +74,9 @@ def take_rows(X: Numbers, rows: Indices | slice) -> Numbers:
     return X.take(rows, axis=0)
 
 
-def shifted(X: Numbers, origin: Numbers, dtype: DTypeLike = np.float64) -> Numbers:
-    """X − origin, subtracted in float64 and stored as `dtype`."""
-    moved = np.subtract(X, origin, dtype=np.float64, order=fast_order(X))
-    return moved.astype(dtype, copy=False)
+def shifted(X: Numbers, origin: Numbers) -> Floats:
+    """X − origin, in float64."""
+    return np.subtract(X, origin, dtype=np.float64, order=fast_order(X))
 
 
 def fast_order(X: Numbers) -> Literal["F", "K"]:

@@ -1,4 +1,4 @@
-"""Squared Euclidean distances, by matrix products where they can be trusted.
+"""Squared Euclidean distances by the norm expansion, as in Johnson, Douze and Jégou (2017).
 
 The identity ‖x − c‖² = ‖x‖² − 2 x·c + ‖c‖² turns all distances into one matrix product. It also subtracts
 large numbers to get small ones, so it loses digits for points that are close together and far from the
@@ -11,16 +11,11 @@ from functools import partial
 import numpy as np
 
 from lib.checks import Floats, Indices, Numbers
+from lib.distances import subtracted_distances
 from lib.fast.blocks import BLOCK_ENTRIES, NARROW, for_blocks, row_blocks, squared_norms
 
 # Below this many subtractions, setting up a matrix product costs more than it saves.
 TINY_JOB = 2**14
-
-
-def subtracted_distances(centres: Floats, X: Numbers) -> Floats:
-    """‖xᵢ − cⱼ‖² as a (k, n) array, straight from the definition. It needs k × n × d memory."""
-    differences = np.ascontiguousarray(X.T, np.float64)[None, :, :] - centres[:, :, None]
-    return np.einsum("kdn,kdn->kn", differences, differences, order="C")
 
 
 def distances_to_own(X: Numbers, centres: Floats, labels: Indices) -> Floats:
@@ -71,21 +66,16 @@ def distance_blocks(centres: Floats, X: Numbers) -> Iterator[tuple[slice, Floats
         yield block, measure(X[block])
 
 
-def for_distances(
-    work: Callable[[slice, Floats], object], centres: Floats, X: Numbers
-) -> None:
-    """Call `work` on each of those blocks, using every core."""
-    measure = _measurer(centres, X)
-    for_blocks(lambda block: work(block, measure(X[block])), len(X), max(centres.shape))
-
-
 def expanded_distances(centres: Floats, X: Numbers) -> Floats:
     """‖xᵢ − cⱼ‖² as one (k, n) array. Equal points are at distance exactly zero."""
+    measure = _measurer(centres, X)
     if len(X) * max(centres.shape) <= BLOCK_ENTRIES:
-        return _measurer(centres, X)(X)
+        return measure(X)
     result = np.empty((len(centres), len(X)))
-    for_distances(
-        lambda block, distances: np.copyto(result[:, block], distances), centres, X
+    for_blocks(
+        lambda block: np.copyto(result[:, block], measure(X[block])),
+        len(X),
+        max(centres.shape),
     )
     return result
 

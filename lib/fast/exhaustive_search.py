@@ -9,8 +9,9 @@ error, and redo by subtraction only what the bound leaves in doubt.
 import numpy as np
 
 from lib.checks import Floats, Indices, Numbers
+from lib.distances import subtracted_distances
 from lib.fast.blocks import fast_order, for_blocks, row_blocks, squared_norms, take_rows
-from lib.fast.distances import middle, subtracted_distances
+from lib.fast.distances import middle
 
 # Between these squared lengths, the terms of a distance fit a float32.
 SHORTEST, LONGEST = 1e-24, 1e30

@@ -1,4 +1,7 @@
-"""Sums of squares and products of X's columns, in one pass and without a copy of X."""
+"""Sums of squares and products of X's columns, in one pass and without a copy of X.
+
+The shifted-data algorithm of Chan, Golub and LeVeque (1983): sums about a point near the mean do not cancel.
+"""
 
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -6,9 +9,8 @@ from functools import wraps
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from numpy.typing import DTypeLike
 
-from lib.checks import Floats, Numbers, require_sound
+from lib.checks import Floats, Numbers
 from lib.fast.blocks import shares, shifted, squared_norms, sum_of_blocks
 from lib.fast.threads import one_blas_thread
 
@@ -39,7 +41,6 @@ def effort(n: int, d: int) -> int:
     return d if d <= min(n, MOST_SHARED_COLUMNS) else 0
 
 
-@np.errstate(invalid="ignore", over="ignore")
 def rough_centre(X: Numbers) -> Floats:
     """A point near enough to the mean that sums about it do not cancel: zero, if that will do."""
     # Measured from the first row, a constant column is exactly zero, however its mean would round.
@@ -55,44 +56,38 @@ def sum_about(
     X: Numbers,
     origin: Floats,
     term: Callable[[slice, Numbers], Numbers],
-    dtype: DTypeLike = np.float64,
     widest: int = WIDEST,
 ) -> Floats:
     """Σ term(rows, X[rows] − origin) over blocks of rows. A block may be a view of X."""
     must_shift = origin.any()
 
     def of_rows(rows: slice) -> Numbers:
-        block = (
-            shifted(X[rows], origin, dtype) if must_shift else np.asarray(X[rows], dtype)
-        )
+        block = shifted(X[rows], origin) if must_shift else np.asarray(X[rows], float)
         return term(rows, block)
 
     return sum_of_blocks(of_rows, len(X), min(X.shape[1], widest), effort(*X.shape))
 
 
-@np.errstate(invalid="ignore", over="ignore")
 def centred_products(
-    X: Numbers, origin: Floats, y: Floats | None = None, dtype: DTypeLike = np.float64
+    X: Numbers, origin: Floats, y: Floats | None = None
 ) -> tuple[Floats, Floats, Floats]:
-    """The column means, and XᵀX and Xᵀy after centring, each block multiplied out in `dtype`."""
+    """The column means, and XᵀX and Xᵀy after centring."""
     n, d = X.shape
 
     def products(rows: slice, block: Numbers) -> Numbers:
-        table = np.zeros((d + 2, d), dtype)
+        table = np.zeros((d + 2, d))
         np.matmul(block.T, block, out=table[:d])
-        table[d] = np.ones(len(block), dtype) @ block
+        table[d] = np.ones(len(block)) @ block
         if y is not None:
-            table[d + 1] = y[rows].astype(dtype, copy=False) @ block
+            table[d + 1] = y[rows] @ block
         return table
 
-    table = sum_about(X, origin, products, dtype)
+    table = sum_about(X, origin, products)
     gram, shift, cross = table[:d], table[d] / n, table[d + 1]
     gram -= np.outer(table[d], shift)
-    require_sound(X, origin + shift, gram.diagonal())
     return origin + shift, gram, cross if y is None else cross - shift * y.sum()
 
 
-@np.errstate(invalid="ignore", over="ignore")
 def centred_squares(X: Numbers, origin: Floats) -> tuple[Floats, Floats]:
     """The column means, and only the diagonal of XᵀX after centring."""
 
@@ -100,6 +95,4 @@ def centred_squares(X: Numbers, origin: Floats) -> tuple[Floats, Floats]:
         return np.array([np.ones(len(block)) @ block, squared_norms(block.T)])
 
     sums, squares = sum_about(X, origin, sums_and_squares, widest=X.shape[1])
-    mean, squares = origin + sums / len(X), squares - sums**2 / len(X)
-    require_sound(X, mean, squares)
-    return mean, squares
+    return origin + sums / len(X), squares - sums**2 / len(X)

@@ -1,4 +1,4 @@
-"""Share blocks of work among the cores. NumPy releases Python's lock while it computes, so threads will do.
+"""Fork and join (Conway, 1963): share blocks of work among threads, which NumPy lets run side by side.
 
 How the work is cut up never depends on the number of threads, and so neither does its result. There are as
 many threads as NumPy's BLAS library would use: `OMP_NUM_THREADS=1` turns them all off.

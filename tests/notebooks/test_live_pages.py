@@ -7,9 +7,11 @@ from course.execution import needs_tensorflow, run_notebook, tensorflow_python
 from lib.widgets.output import SUMMARY_TYPE
 from tests.support import BOOK, every_page
 
+SOLVED = "from tests.notebooks.sweep import assert_solved as _solved\n_solved(globals())"
+
 
 @every_page
-def test_live_controls_move_and_solutions_run(page):
+def test_listings_run_live_controls_move_and_solutions_run(page):
     notebook = read_notebook(page)
     outputs = [
         output.get("data", {}) for cell in code_cells(notebook) for output in cell.outputs
@@ -21,7 +23,12 @@ def test_live_controls_move_and_solutions_run(page):
     folded = "\n".join(re.findall("<details>.*?</details>", prose, re.DOTALL))
     solutions = re.findall("```python\n(.*?)```", folded, re.DOTALL)
     sweep = f"from tests.notebooks.sweep import sweep as _sweep\n_sweep({summaries!r})"
-    notebook.cells += map(new_code_cell, [sweep, *solutions, "print('finished')"])
+    start = "from tests.notebooks.tracing import Trace as _Trace\n_trace = _Trace()"
+    notebook.cells.insert(0, new_code_cell(start))
+    listings = "_trace.assert_that_the_listings_ran()"
+    notebook.cells += map(
+        new_code_cell, [listings, sweep, *solutions, SOLVED, "print('finished')"]
+    )
 
     python = tensorflow_python(BOOK) if any(map(needs_tensorflow, notebook.cells)) else None
     ran = run_notebook(BOOK, page, notebook, tensorflow=python)

@@ -1,0 +1,58 @@
+"""Runs inside a page's kernel, from its first cell, and notes which functions of `lib` call which."""
+
+import inspect
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+import lib
+import lib.widgets
+
+LIB = str(Path(lib.__file__).parent)
+# A page that lists one of these steps must run it inside its fit, and not only call it directly.
+STEPS = {
+    "ridge": ["normal_equation"],
+    "lasso": ["soft_threshold", "update", "coordinate_descent"],
+    "logistic": ["hessian", "newton_step"],
+    "lloyd": ["assign", "update", "lloyd_states"],
+    "kmeans": ["search", "breaths", "new_centroids", "merge_cheapest"],
+    "spectral_clustering": ["scaled_weights"],
+    "fit_mixture": ["e_step", "m_step", "em"],
+    "fit_robust_gaussian": ["concentrate", "reweight"],
+    "log_density": ["log_kernel_sum"],
+}
+
+
+class Trace:
+    def __init__(self):
+        self.listed, self.callers = [], defaultdict(set)
+        show = lib.widgets.source
+
+        def source(*definitions):
+            self.listed += definitions
+            show(*definitions)
+
+        lib.widgets.source = source
+        sys.settrace(self._enter)
+
+    def _enter(self, frame, *_):
+        if frame.f_code.co_filename.startswith(LIB):
+            callers = self.callers[frame.f_code]
+            while (frame := frame.f_back) and frame.f_code.co_filename.startswith(LIB):
+                callers.add(frame.f_code.co_name)
+
+    def assert_that_the_listings_ran(self):
+        sys.settrace(None)
+        for definition in self.listed:
+            name, ran = definition.__qualname__, _codes(definition) & self.callers.keys()
+            assert ran, f"{name} is listed, but never runs on this page."
+            callers = {caller for code in ran for caller in self.callers[code]}
+            fits = {fit for fit, steps in STEPS.items() if name in steps}
+            assert not fits or fits & callers, (
+                f"{min(fits)} does not run the listed {name}."
+            )
+
+
+def _codes(definition):
+    members = vars(definition).values() if inspect.isclass(definition) else [definition]
+    return {inspect.unwrap(one).__code__ for one in members if inspect.isfunction(one)}
