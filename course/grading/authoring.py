@@ -1,11 +1,13 @@
 """What a master notebook uses to define its questions. docs/questions.md explains it."""
 
+import copy
 import inspect
 import re
 import textwrap
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,7 +18,9 @@ from lib.labs import SelfCheck
 from lib.labs.calling import Attempt, call
 from lib.labs.credit import count_parts
 from lib.labs.judging import judge
+from lib.labs.plain import is_description, to_plain
 from lib.labs.questions import KnownMistake, Outcome, Question, revive
+from lib.labs.tables import is_table
 from lib.labs.timing import SECONDS, OutOfTime, time_limit
 
 Function = Callable[..., Any]
@@ -36,8 +40,8 @@ class Edge:
 class Mistake:
     """A mistake to recognize. `see` is "part/page: Heading".
 
-    Each of `ways` is a wrong function, or a dict of text replacements that turns the solution
-    into one. `when(result, *arguments)` recognizes a mistake by a property instead, and
+    Each of `ways` is a wrong function or value, or a dict of text replacements that turns the
+    solution into one. `when(result, *arguments)` recognizes a mistake by a property instead, and
     `across(calls)` by a property of all the (arguments, result) pairs. `credit` is the share of
     the marks that the mistake earns.
     """
@@ -47,7 +51,7 @@ class Mistake:
         name: str,
         hint: str,
         see: str,
-        *ways: Function | Mapping[str, str],
+        *ways: Any,
         view: Function | None = None,
         when: Function | None = None,
         across: Function | None = None,
@@ -86,20 +90,27 @@ class Written:
 
 
 class Lab:
-    """The questions of the master that creates it. `banned` applies to all that name no others."""
+    """The questions of the master that creates it. `banned` applies to all that name no others.
 
-    def __init__(self, banned: Sequence[str] = ()) -> None:
-        self.banned = banned
+    `files` lists data in `instructor/` to hand out, besides the files that the given cells name.
+    """
+
+    def __init__(self, banned: Sequence[str] = (), files: Sequence[str] = ()) -> None:
+        self.banned, self.files = banned, [files] if isinstance(files, str) else files
+        self.rng = np.random.default_rng(0)
+        """For a # DRAW cell. Each student's variant has its own."""
+        self.sealed: set[str] = set()
         self.practice: dict[str, Question] = {}
         self.written_questions: dict[str, Written] = {}
         self.answered_by_book: set[str] = set()
         self.check = SelfCheck(inspect.stack(0)[1].frame.f_globals, self.practice)
-        self._recorders: dict[str, Callable[[Sequence[int], int], Question]] = {}
+        self._recorders: dict[str, Callable[[tuple[int, ...], int], Question]] = {}
+        self._variant: tuple[int, ...] = ()
 
     def question(
         self,
-        solution: Function,
-        inputs: Inputs,
+        solution: Any,
+        inputs: Inputs | None = None,
         *mistakes: Mistake,
         marks: float,
         parts: Mapping[str, float] | None = None,
@@ -109,15 +120,24 @@ class Lab:
         stand_in: Function | None = None,
         random: bool = False,
         tolerance: float = 1e-5,
+        name: str = "",
+        sealed: bool | None = None,
     ) -> None:
-        """Define the question that `solution` answers. `inputs(rng)` yields tuples of arguments."""
-        name = _checked_name(solution.__name__)
+        """Define the question that `solution` answers: a function, or a variable's value.
+
+        `inputs(rng)` yields tuples of arguments. A question without any is `sealed` by default.
+        """
+        name = _checked_name(name or self._name_of(solution))
+        if not callable(solution):
+            solution = _constant(solution)
+        variant = self._variant
         if random and not any(mistake.when for mistake in mistakes):
             raise CourseError(f"{name} is random, so it needs mistakes with a `when`.")
         ways = {one: [_wrong(solution, way) for way in one.ways] for one in mistakes}
         view_source, stand_in_source = _source(view), _source(stand_in)
 
-        def record(secret: Sequence[int], rounds: int) -> Question:
+        @cache
+        def record(secret: tuple[int, ...], rounds: int) -> Question:
             try:
                 with time_limit(3 * SECONDS):
                     return run_everything(secret, rounds)
@@ -128,11 +148,11 @@ class Lab:
                 ) from None
 
         def run_everything(secret: Sequence[int], rounds: int) -> Question:
-            rng = np.random.default_rng([*secret, zlib.crc32(name.encode())])
+            rng = np.random.default_rng([*secret, *variant, zlib.crc32(name.encode())])
             drawn = [
                 one if isinstance(one, Edge) else Edge("", *one)
                 for number in range(rounds)
-                for one in inputs(rng)
+                for one in (inputs(rng) if inputs else [()])
                 if number == 0 or not isinstance(one, Edge)
             ]
             cases = [list(map(_argument, one.arguments)) for one in drawn]
@@ -156,7 +176,7 @@ class Lab:
             return question
 
         self._recorders[name] = record
-        self.practice[name] = question = record([0], 1)
+        self.practice[name] = question = record((0,), 1)
         if parts and len(parts) != count_parts(question):
             raise CourseError(
                 f"{name} names {len(parts)} parts, but its result has {count_parts(question)}."
@@ -171,6 +191,8 @@ class Lab:
             _require_right(question, outcomes, "its stand-in")
         if in_book:
             self.answered_by_book.add(name)
+        if question.is_value if sealed is None else sealed:
+            self.sealed.add(name)
 
     def written(self, name: str, *rubric: tuple[float, str]) -> None:
         """Define a question that is answered in words."""
@@ -178,8 +200,33 @@ class Lab:
 
     def graded(self, seed: str) -> list[Question]:
         """The questions on fresh inputs, which the same seed always repeats."""
-        secret = [1, *seed.encode()]
+        secret = (1, *seed.encode())
         return [record(secret, GRADED_ROUNDS) for record in self._recorders.values()]
+
+    def for_variant(self, secret: str) -> "Lab":
+        """A copy to which one student's questions can be added, with a namespace of its own."""
+        lab = copy.copy(self)
+        vars(lab).update(
+            {
+                name: one.copy()
+                for name, one in vars(self).items()
+                if type(one) in (dict, set)
+            }
+        )
+        lab._variant = (2, *secret.encode())
+        lab.rng = np.random.default_rng(lab._variant)
+        names = {k: lab if v is self else v for k, v in self.check.namespace.items()}
+        lab.check = SelfCheck(names, lab.practice)
+        return lab
+
+    def _name_of(self, solution: Any) -> str:
+        """A function's name, or that of the newest variable which holds a value."""
+        if callable(solution):
+            return solution.__name__
+        for name, value in reversed(self.check.namespace.items()):
+            if value is solution and not name.startswith("_"):
+                return name
+        raise CourseError("lab.question needs a function or a variable, or else a `name`.")
 
 
 def partition(labels: Floats) -> Indices:
@@ -222,9 +269,13 @@ def _source(function: Function | None) -> str:
     )
 
 
-def _wrong(solution: Function, way: Function | Mapping[str, str]) -> Function:
-    if callable(way):
-        return way
+def _constant(value: Any) -> Function:
+    return lambda: value
+
+
+def _wrong(solution: Function, way: Any) -> Function:
+    if not isinstance(way, Mapping):
+        return way if callable(way) else _constant(way)
     source = textwrap.dedent(inspect.getsource(solution))
     for old, new in way.items():
         if old not in source:
@@ -265,10 +316,13 @@ def _argument(value: Any) -> Any:
         return list(map(_argument, value))
     if isinstance(value, np.generic):
         return value.item()
+    if is_table(value):
+        return to_plain(value)  # as students' answers will get it
     is_array = isinstance(value, np.ndarray) and value.dtype.kind in "biuf"
     if not (is_array or value is None or isinstance(value, int | float | str)):
         raise CourseError(
-            f"An input holds a {type(value).__name__}. Use numbers, text, lists and numeric arrays."
+            f"An input holds a {type(value).__name__}. "
+            "Use numbers, text, lists, numeric arrays and DataFrames."
         )
     return value
 
@@ -285,6 +339,11 @@ def _rounded(value: Any) -> Any:
 def _require_right(question: Question, outcomes: list[Outcome], what: str) -> None:
     if not outcomes:
         raise CourseError(f"{question.name} has no inputs.")
+    if strange := [one.value for one in outcomes if is_description(one.value)]:
+        raise CourseError(
+            f"{question.name} gives {strange[0]}. A result must be a number, text, an array, "
+            "a DataFrame, a Series, or a tuple of these."
+        )
     verdict = judge(question, Attempt(outcomes))
     if not verdict.right:
         raise CourseError(f"{question.name} rejects {what}. {verdict.message}")

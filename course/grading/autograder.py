@@ -1,8 +1,10 @@
 """The program that runs on Gradescope, in /autograder: it grades one upload as `course grade` does."""
 
+import base64
 import json
 import sys
 import threading
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,6 +14,7 @@ from course.grading.marking import Key, Result, mark
 from course.grading.notebooks import Cell, Notebook, Ungradable
 from course.grading.sandbox import MB, Cancelled, Limits
 from course.grading.submissions import read_upload
+from course.grading.tables import simplified
 from lib.labs.judging import BLANK, Verdict, section_link
 from lib.labs.questions import pack, unpack
 
@@ -20,22 +23,45 @@ KEY_FILE = "key.json"
 LIMITS = Limits(sandboxed=False, unprivileged=True, memory=640 * MB)
 MOST_SECONDS = 9 * 60
 UNFINISHED = "The grader did not finish, so this is not your mark. Tell your instructor."
+NO_VARIANT = (
+    "No variant was released under your student id, email or name, so only the questions "
+    "that everyone shares were graded. Tell your instructor."
+)
+
+Variants = Sequence[tuple[list[str], Key]]
+"""Each student's simplified ids and names, and their key."""
 
 
-def key_text(name: str, key: Key, site: str) -> str:
-    """The key as the package stores it."""
-    questions = {"practice": pack(key.practice), "graded": pack(key.graded)}
-    return json.dumps({"lab": name, "given": key.given, "site": site, **questions})
+def key_text(name: str, key: Key, site: str, variants: Variants = ()) -> str:
+    """The key as the package stores it. A variant holds only the questions that it adds."""
+
+    def stored(one: Key, common: Collection[str] = ()) -> dict[str, Any]:
+        practice, graded = (
+            pack([question for question in questions if question.name not in common])
+            for questions in (one.practice, one.graded)
+        )
+        return {"given": one.given, "practice": practice, "graded": graded}
+
+    common = [question.name for question in key.practice]
+    more = {
+        "files": {file: base64.b64encode(x).decode() for file, x in key.files.items()},
+        "variants": [{"aliases": names, **stored(one, common)} for names, one in variants],
+    }
+    return json.dumps({"lab": name, "site": site, **stored(key), **more})
 
 
 def main() -> None:
     """Grade submission/, and write results/results.json."""
     stored = json.loads(Path("source", KEY_FILE).read_bytes())
-    key = Key(stored["given"], unpack(stored["practice"]), unpack(stored["graded"]))
+    files = {name: base64.b64decode(data) for name, data in stored["files"].items()}
+    key = Key(stored["given"], unpack(stored["practice"]), unpack(stored["graded"]), files)
     if "--rehearse" in sys.argv:
         _rehearse(key)
         return
     _write({"score": 0, "output": UNFINISHED})  # in case the container is stopped
+    if own := _variant_of_sender(stored["variants"]):
+        practice, graded = unpack(own["practice"]), unpack(own["graded"])
+        key = Key(own["given"], key.practice + practice, key.graded + graded, files)
     names = [question.name for question in key.practice]
     upload = read_upload(Path("submission"), stored["lab"], names)
     try:
@@ -46,7 +72,23 @@ def main() -> None:
         advice = "Hand in this lab's .ipynb file again, or tell your instructor."
         _write({"score": 0, "output": f"Nothing was graded: {error}.\n{advice}"})
     else:
+        if stored["variants"] and not own:
+            result = replace(result, notes=[NO_VARIANT, *result.notes])
         _write(_report(key, result, upload.file, stored["site"]))
+
+
+def _variant_of_sender(variants: list[dict[str, Any]]) -> dict[str, Any] | None:
+    """Gradescope says who handed in, so a classmate's file does not bring their variant."""
+    path = Path("submission_metadata.json")
+    users = json.loads(path.read_bytes()).get("users") if path.exists() else None
+    for user in users or []:
+        sid, email, name = (str(user.get(key) or "") for key in ("sid", "email", "name"))
+        for alias in filter(
+            None, map(simplified, [sid, email, email.partition("@")[0], name])
+        ):
+            if len(found := [one for one in variants if alias in one["aliases"]]) == 1:
+                return found[0]
+    return None
 
 
 def _rehearse(key: Key) -> None:

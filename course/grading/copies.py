@@ -17,9 +17,10 @@ from course.grading import markers
 from course.grading.masters import Master, digest_of
 from course.grading.notebooks import METADATA_KEY
 from lib.labs.questions import FORMAT, pack
+from lib.labs.sealing import sealed
 
 CHECK_CELL = '''\
-# Run this cell to set up `check`. It holds the practice inputs and their results.
+# Run this cell to set up `check`. It holds the practice inputs{results}.
 from lib.labs import self_check
 
 check = self_check(
@@ -28,6 +29,10 @@ check = self_check(
 """,
     site={site},
 )'''
+EXAM_NOTE = (
+    "**In this copy, `check` does not say whether an answer is right.** It says only whether "
+    "the answer runs, and whether its result has the right shape."
+)
 ANSWER_TAG = "otter_answer_cell"
 PAGE_LINK = re.compile(r"\]\(([\w./-]+)\.ipynb(?=[#)])")
 
@@ -40,10 +45,12 @@ class Copies:
     solution: NotebookNode
 
 
-def copies_of(master: Master, site: str = "") -> Copies:
+def copies_of(master: Master, site: str = "", is_exam: bool = False) -> Copies:
     """Both notebooks. Their links and hints lead to `site`, if there is one."""
     try:
-        student, solution = (_copy(master, site, is_solved) for is_solved in (False, True))
+        stored = read_notebook(master.path)
+        student = _copy(master, stored, site, _setup(master, site, is_exam), False)
+        solution = _copy(master, stored, site, _setup(master, site, False), True)
         _require_stripped(master, student)
     except CourseError as error:
         raise CourseError(f"{master.path}: {error}") from None
@@ -55,16 +62,21 @@ def is_edited(notebook: NotebookNode) -> bool:
     return notebook.metadata.get(METADATA_KEY, {}).get("released") != _digest(notebook)
 
 
-def _copy(master: Master, site: str, is_solved: bool) -> NotebookNode:
-    stored = read_notebook(master.path)
-    cells = [cell for cell in _cells(master, stored, site, is_solved) if cell.source]
+def _copy(
+    master: Master,
+    stored: NotebookNode,
+    site: str,
+    setup: list[NotebookNode],
+    is_solved: bool,
+) -> NotebookNode:
+    cells = [cell for cell in _cells(master, stored, setup, is_solved) if cell.source]
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"
         if cell.cell_type == "code":
             cell.outputs, cell.execution_count = [], None
         elif site:
             cell.source = _linked_to(site, cell.source, master.name)
-    notebook = new_notebook(cells=cells, metadata=stored.metadata)
+    notebook = new_notebook(cells=cells, metadata=copy.deepcopy(stored.metadata))
     notebook.metadata.pop("widgets", None)  # their saved state is the master's output
     notebook.metadata[METADATA_KEY] = {
         "format": FORMAT,
@@ -76,12 +88,16 @@ def _copy(master: Master, site: str, is_solved: bool) -> NotebookNode:
 
 
 def _cells(
-    master: Master, stored: NotebookNode, site: str, is_solved: bool
+    master: Master, stored: NotebookNode, setup: list[NotebookNode], is_solved: bool
 ) -> Iterator[NotebookNode]:
     has_prompt, follows_written = set(), False
     runs = groupby(markers.places(master.notebook), lambda place: place[1:])
     for (question, block), run in runs:
-        cells = [copy.deepcopy(stored.cells[number]) for number, _, _ in run]
+        cells = [
+            NotebookNode(copy.deepcopy(stored.cells[number]), source=source)
+            for number, _, _ in run
+            if (source := master.notebook.cells[number].source)
+        ]
         if block == "prompt":
             has_prompt.add(question)
         needs_space = question in master.lab.written_questions.keys() - has_prompt
@@ -90,7 +106,7 @@ def _cells(
             yield new_markdown_cell(markers.PLACEHOLDER, metadata={"tags": [ANSWER_TAG]})
         for cell in cells:
             if cell.cell_type == "code" and "= lab.check" in cell.source:
-                yield _check_cell(master, site)
+                yield from setup
             if block == "tests" or markers.IGNORED.match(cell.source):
                 continue
             cell.source = markers.without_ignored(cell.source).strip("\n")
@@ -115,11 +131,19 @@ def _linked_to(site: str, text: str, lab: str) -> str:
     return PAGE_LINK.sub(lambda link: f"]({urljoin(folder, link[1])}.html", text)
 
 
-def _check_cell(master: Master, site: str) -> NotebookNode:
-    recorded = pack(list(master.lab.practice.values()))
+def _setup(master: Master, site: str, is_exam: bool) -> list[NotebookNode]:
+    """The cells that take the place of `check = lab.check`."""
+    questions = master.lab.practice
+    hidden = questions if is_exam else master.lab.sealed
+    recorded = pack([sealed(q) if name in hidden else q for name, q in questions.items()])
     metadata = {"tags": ["remove-input"], "jupyter": {"source_hidden": True}}
-    source = CHECK_CELL.format(recorded=recorded, site=json.dumps(site))
-    return new_code_cell(source, metadata=metadata)
+    source = CHECK_CELL.format(
+        recorded=recorded,
+        site=json.dumps(site),
+        results="" if is_exam else " and their results",
+    )
+    note = [new_markdown_cell(EXAM_NOTE)] if is_exam else []
+    return [*note, new_code_cell(source, metadata=metadata)]
 
 
 def _digest(notebook: NotebookNode) -> str:

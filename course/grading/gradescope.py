@@ -29,10 +29,12 @@ REQUIREMENTS = [
 ]
 
 
-def package(name: str, key: Key, site: str = "") -> bytes:
+def package(
+    name: str, key: Key, site: str = "", variants: autograder.Variants = ()
+) -> bytes:
     """The zip to upload. It pins this Python and its packages, and holds no dates."""
     texts = {
-        autograder.KEY_FILE: autograder.key_text(name, key, site),
+        autograder.KEY_FILE: autograder.key_text(name, key, site, variants),
         "python-version.txt": "{}.{}\n".format(*sys.version_info),
         "requirements.txt": "".join(f"{one}=={version(one)}\n" for one in REQUIREMENTS),
         # Read as text, since a checkout on Windows may have line ends that bash refuses.

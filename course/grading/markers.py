@@ -1,4 +1,4 @@
-"""Read the markers that divide a master into questions and solutions. They are otter-grader's."""
+"""Read the markers that divide a master into questions and solutions. Most are otter-grader's."""
 
 import re
 from collections.abc import Iterator
@@ -9,6 +9,8 @@ from course.grading.notebooks import Cell, Notebook
 PLACEHOLDER = "_Type your answer here, replacing this text._"
 BOUNDARY = re.compile(r"#\s+(begin|end)\s+(question|solution|prompt|tests)\b", re.I)
 IGNORED = re.compile(r"##?\s*ignore|#\s+assignment\s+config", re.I)
+VARIANT = re.compile(r"#\s+(begin|end)\s+variant\b", re.I)
+DRAWN = re.compile(r"# DRAW\b")
 LEFT_OUT_LINE = re.compile(r"# (SOLUTION NO PROMPT|BEGIN PROMPT|END PROMPT|SEED)\s*$")
 SOLUTION_LINE = re.compile(r"(\s*)([\w.,\[\]'\" ]+=(?!=))?.*# ?SOLUTION")
 
@@ -42,6 +44,25 @@ def placed_cells(notebook: Notebook) -> Iterator[tuple[Cell, str, str]]:
     """The same, with each cell in place of its number."""
     for number, question, block in places(notebook):
         yield notebook.cells[number], question, block
+
+
+def without_variant(notebook: Notebook) -> tuple[Notebook, dict[int, Cell]]:
+    """The notebook with its VARIANT blocks emptied, and their cells by number."""
+    common, held_back, is_inside = [], {}, False
+    for number, cell in enumerate(notebook.cells):
+        marker = VARIANT.match(cell.source) if cell.kind == "raw" else None
+        if marker and (marker[1].lower() == "begin") == is_inside:
+            raise CourseError("# BEGIN VARIANT and # END VARIANT do not alternate.")
+        if marker:
+            is_inside = not is_inside
+        elif is_inside:
+            held_back[number] = cell
+        elif cell.kind == "code" and DRAWN.match(cell.source):
+            raise CourseError(f"cell {number + 1} is a # DRAW outside any VARIANT block.")
+        common.append(Cell("raw", "") if marker or is_inside else cell)
+    if is_inside:
+        raise CourseError("# BEGIN VARIANT has no # END VARIANT.")
+    return Notebook(common), held_back
 
 
 def without_ignored(source: str) -> str:

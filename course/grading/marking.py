@@ -1,10 +1,11 @@
 """Grade one notebook: its code runs in a worker, and is judged out here."""
 
+import base64
 import itertools
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -32,6 +33,8 @@ class Key:
     given: list[str]
     practice: list[Question]
     graded: list[Question]
+    files: dict[str, bytes] = field(default_factory=dict)
+    """The data that lies beside the notebook."""
 
 
 @dataclass(frozen=True)
@@ -107,6 +110,7 @@ class _Run:
             "given": {f"given cell {i}": code for i, code in enumerate(key.given, 1)},
             "cells": {place: cell.source for place, cell in cells.items()},
             "counts": {place: cell.count for place, cell in cells.items() if cell.count},
+            "files": {name: base64.b64encode(x).decode() for name, x in key.files.items()},
         }
         self.worker: Worker | None = None
         self.seconds_used = 0.0
@@ -134,6 +138,8 @@ class _Run:
         def trials() -> Iterator[Trial]:
             best = self.best_programs[question.name]
             yield partial(trial, best)
+            if question.is_value:  # another order of the cells would be a second guess
+                return
             exists = partial(self._prepare, question.name)
             others = (program for program in range(MOST_PROGRAMS) if program != best)
             for program in itertools.takewhile(exists, others):

@@ -1,5 +1,6 @@
 """`course release` and `course sync-labs`: write a lab's notebooks and its Gradescope package."""
 
+import itertools
 from pathlib import Path
 
 import nbformat
@@ -8,34 +9,93 @@ from nbformat import NotebookNode
 from course.book import Book, read_notebook
 from course.errors import CourseError
 from course.grading.copies import Copies, copies_of, is_edited
-from course.grading.files import Folder
+from course.grading.files import Folder, file_names
 from course.grading.gradescope import package
 from course.grading.marking import Key, Result, mark
 from course.grading.masters import Master, instructor_folder, lab_names
 from course.grading.notebooks import Ungradable, parse_notebook
+from course.grading.rosters import Roster
 from course.grading.sandbox import CannotStart, Limits
+from course.grading.variants import Recipients, record_path
+
+KINDS = "student", "solution"
 
 
 def release_lab(
-    master: Master, out: Path, seed: str | None = None, site: str = "", force: bool = False
+    master: Master,
+    out: Path,
+    seed: str | None = None,
+    site: str = "",
+    force: bool = False,
+    roster: Roster | None = None,
+    is_exam: bool = False,
 ) -> list[str]:
-    """Write the three files, and return what to tell the user."""
-    student, solution = (f"{kind}/{master.name}.ipynb" for kind in ("student", "solution"))
-    autograder = f"gradescope/{master.name}.zip"
-    for name in (student, solution):
-        _require_unedited(out / name, force)
-    copies, key = copies_of(master, site), master.key(master.seed(seed))
-    _require_fair(master, copies, key)
-    folder = Folder(out)
-    folder.write(student, _text(copies.student))
-    folder.write(solution, _text(copies.solution))
-    folder.write(autograder, package(master.name, key, site))
-    return [
-        "The solution earns full marks, and the blank notebook none.",
-        f"Hand out {out / student}.",
-        f"Keep {out / solution} and {out / autograder} to yourself.",
-        *folder.remarks(),
+    """Write the notebooks and the Gradescope package, and return what to tell the user."""
+    seed, name = master.seed(seed), master.name
+    recipients, labs = _labs(master, seed, roster)
+    for kind, stem in itertools.product(KINDS, labs):
+        _require_unedited(out / f"{kind}/{stem}.ipynb", force)
+    copies = {stem: copies_of(lab, site, is_exam) for stem, lab in labs.items()}
+    first = next(iter(labs))  # the variants differ only in what was drawn
+    _require_fair(labs[first], copies[first], labs[first].key(seed))
+    people = recipients.roster.people if recipients else []
+    variants = [
+        (sorted(person.aliases), lab.key(seed))
+        for person, lab in zip(people, labs.values(), strict=False)
     ]
+    autograder = package(name, master.key(seed), site, variants)
+
+    folder, within = Folder(out), f"{name}/" if roster else ""
+    if recipients:
+        recipients.save()
+    for kind in KINDS:
+        for stem, both in copies.items():
+            folder.write(f"{kind}/{stem}.ipynb", _text(getattr(both, kind)))
+        for file, content in master.files.items():
+            folder.write(f"{kind}/{within}{file}", content)
+    folder.write(f"gradescope/{name}.zip", autograder)
+
+    student, solution = (out / kind / (within or f"{name}.ipynb") for kind in KINDS)
+    data = f", with {', '.join(master.files)} beside it" if master.files else ""
+    remarks = [
+        "The solution earns full marks, and the blank notebook none.",
+        f"Give each student their own notebook from {student}{data}."
+        if roster
+        else f"Hand out {student}{data}.",
+        f"Keep {solution} and {out / f'gradescope/{name}.zip'} to yourself.",
+    ]
+    if roster:
+        remarks.append(f"Grading needs your seed and {record_path(master)}. Keep both.")
+    elif record_path(master).exists():
+        remarks.append(
+            f"Those listed in {record_path(master)} are still graded on their own variants. "
+            "If they are to use this notebook instead, delete that file."
+        )
+    return remarks + folder.remarks()
+
+
+def _labs(
+    master: Master, seed: str, roster: Roster | None
+) -> tuple[Recipients | None, dict[str, Master]]:
+    """All who have a variant, and the lab for each file that is to be written."""
+    if roster is None:
+        if not master.lab.practice:
+            raise CourseError(
+                f"{master.path} has only personal questions. Give a --roster."
+            )
+        return None, {master.name: master}
+    if not master.held_back:
+        raise CourseError(
+            f"{master.path} has no # BEGIN VARIANT block, so all students would get the same "
+            "notebook. Add one (docs/exams.md), or leave out --roster."
+        )
+    recipients = Recipients.read(master, seed).joined_by(roster)
+    people = recipients.roster.people
+    names = file_names([one.student for one in people])
+    labs = {
+        f"{master.name}/{names[one.student]}": recipients.variant(one) for one in people
+    }
+    return recipients, labs
 
 
 def sync_book(master: Master, force: bool = False) -> list[str]:
@@ -51,6 +111,8 @@ def sync_book(master: Master, force: bool = False) -> list[str]:
     _require_unedited(root / name, force)
     folder = Folder(root, archive=root / "_build/previous")
     folder.write(name, _text(copies_of(master).student))
+    for file, data in master.files.items():
+        folder.write(f"chapters/{master.name}/{file}", data)
     refresh(Book(root), [root / name])
     return folder.remarks()
 

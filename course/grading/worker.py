@@ -4,6 +4,7 @@ It shares a process with a student's code, so nothing that it says is trusted, a
 told a right answer.
 """
 
+import base64
 import importlib.util
 import itertools
 import os
@@ -70,9 +71,16 @@ class Session:
         return True
 
     def load(
-        self, given: dict[str, str], cells: dict[str, str], counts: dict[str, int]
+        self,
+        given: dict[str, str],
+        cells: dict[str, str],
+        counts: dict[str, int],
+        files: dict[str, str],
     ) -> list[list[str]]:
         """Read the lab's cells and the student's. The reply has each syntax error's cell."""
+        for name, data in files.items():
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_bytes(base64.b64decode(data))
         self.given, self.cells, self.counts = split(given)[0], cells, counts
         own, self.unreadable = split(cells)
         # A playground calls the answers, but no answer depends on it.

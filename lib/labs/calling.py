@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from types import FrameType
 from typing import Any
 
@@ -18,6 +18,7 @@ import numpy as np
 from lib.labs.plain import to_plain
 from lib.labs.questions import Outcome
 from lib.labs.standins import Replacement, StandIn
+from lib.labs.tables import is_table
 from lib.labs.timing import SECONDS, OutOfTime, clock, time_limit, too_slow
 
 STOPPED = "OutOfTime: it was still running, and was stopped. Does a loop never end?"
@@ -45,10 +46,15 @@ def attempt(
     seconds: float = SECONDS,
     other_namespaces: Sequence[dict[str, Any]] = (),
 ) -> Attempt:
-    """Try the notebook's function `name`, with stand-ins in place of some that it may call."""
+    """Try the notebook's answer `name`, with stand-ins in place of some that it may call."""
     function = namespace.get(name)
     if function is None:
         return Attempt(blank=True)
+    if not callable(function) and not any(inputs):  # the answer is a value
+        items = function if isinstance(function, list | tuple) else [function]
+        if any(item is ... for item in items):
+            return Attempt(blank=True)
+        function = partial(copy.copy, function)
     if not callable(function):
         kind = type(function).__name__
         return Attempt(trouble=f"is now a {kind}: some cell reuses the function's name")
@@ -109,6 +115,8 @@ def describe(error: BaseException, namespace: dict[str, Any] | None = None) -> s
 
 
 def _same(old: Any, new: Any) -> bool:
+    if is_table(old):
+        return old.equals(new)
     try:
         return np.array_equal(old, new, equal_nan=True)
     except (TypeError, ValueError):  # text, or a ragged list

@@ -4,7 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from lib.labs.plain import is_description, to_plain
 from lib.labs.questions import KnownMistake, Outcome, Question, revive
+from lib.labs.tables import aligned, contents, is_table
 
 
 def passes(question: Question, i: int, outcome: Outcome) -> bool:
@@ -39,7 +41,13 @@ def shows_across(
 
 
 def shaped_like(model: Any, value: Any) -> Any:
-    """`value` as arrays of floats with the same shapes as `model`, or None if it has others."""
+    """`value` with the same shapes as `model`, or None if it has others. Numbers become floats."""
+    if is_table(model):
+        return aligned(model, value)
+    if is_table(value):
+        value = to_plain(value.to_numpy())
+    if isinstance(model, str):
+        return value if isinstance(value, str) and not is_description(value) else None
     if isinstance(model, list):
         is_sequence = isinstance(value, list) or (
             isinstance(value, np.ndarray) and value.ndim
@@ -66,7 +74,11 @@ def shape_of(value: Any) -> str:
             ", ".join(map(shape_of, value)) if len(value) <= 4 else f"{len(value)} items"
         )
         return f"[{inner}]"
-    return str(value.shape) if isinstance(value, np.ndarray) else "one value"
+    if is_table(value) and value.ndim == 2:
+        return f"{value.shape} with the columns {', '.join(map(str, value.columns[:20]))}"
+    if isinstance(value, str) and not is_description(value):
+        return "text"
+    return str(value.shape) if hasattr(value, "shape") else "one value"
 
 
 def agree(model: Any, value: Any, view: str, tolerance: float) -> bool:
@@ -92,8 +104,16 @@ def _holds(test: str, *arguments: Any, otherwise: bool) -> bool:
 
 
 def _close(model: Any, value: Any, tolerance: float) -> bool:
+    if is_table(model):
+        return _close(contents(model, model), contents(value, model), tolerance)
+    if isinstance(model, str) or isinstance(value, str):
+        return str(model).casefold().split() == str(value).casefold().split()
+    if isinstance(model, np.ndarray) and isinstance(value, list):  # a column of text
+        return False
     if isinstance(model, list | tuple):
-        return all(_close(*pair, tolerance) for pair in zip(model, value, strict=True))
+        return len(model) == len(value) and all(
+            _close(*pair, tolerance) for pair in zip(model, value, strict=True)
+        )
     return np.shape(model) == np.shape(value) and np.allclose(
         value, model, tolerance, tolerance / 10, equal_nan=True
     )

@@ -77,6 +77,8 @@ def measure(question: Question, outcomes: list[Outcome], over: float = 0.5) -> C
     if any(outcome.changed for outcome in outcomes):
         share *= FOR_A_SLIP
         lines.append("\nChanging an argument costs a quarter of the marks.")
+    if not share and question.is_value:
+        return Credit(0.0)
     if not share:
         return Credit(
             0.0, " To earn marks, some part must be right on most ordinary inputs."
@@ -165,6 +167,10 @@ def _share_of_ordinary(question: Question, right: list[bool]) -> float:
 def _is_trivial(question: Question, values: list[Any], counted: list[bool]) -> bool:
     """Whether one constant, or one argument, gives all the values that are counted."""
     places = [i for i, counts in enumerate(counted) if counts and values[i] is not None]
+    if question.is_value:
+        return not places
+    if all(isinstance(values[i], str) for i in places):
+        return len({values[i] for i in places}) <= 1
     arrays = [array for i in places if (array := as_numbers(values[i])) is not None]
     if not arrays or len(arrays) < len(places):
         return not places

@@ -2,12 +2,10 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
-from lib.labs.calling import Attempt, call
-from lib.labs.comparing import shaped_like
-from lib.labs.judging import WRONG, Verdict, judge
+from lib.labs.calling import call
 from lib.labs.questions import KnownMistake, Question
 from lib.labs.selfcheck import SelfCheck
 
@@ -42,29 +40,10 @@ class Value:
 
 
 class Exercises(SelfCheck):
-    """A self-check that also takes values, and never shows the right one."""
+    """A self-check whose questions are defined on the page."""
 
     def __init__(self, namespace: dict[str, Any], given: Sequence[Code | Value]) -> None:
         super().__init__(namespace, {one.name: _question(one) for one in given})
-        self.values = {one.name for one in given if isinstance(one, Value)}
-
-    def _examine(self, name: str) -> tuple[Verdict, list[str]]:
-        if name not in self.values:
-            return super()._examine(name)
-        question, value = self.questions[name], self.namespace.get(name, ...)
-        outcome = call(lambda: value, [])
-        is_blank = value is ... or (
-            isinstance(value, list | tuple) and any(v is ... for v in value)
-        )
-        verdict = judge(question, Attempt([outcome], blank=is_blank))
-        if verdict.status != WRONG:
-            return verdict, []
-        message = "Not right yet. Check your working, or open the hint."
-        if shaped_like(question.expected[0], outcome.value) is None:
-            message = (
-                f"Not right yet: {name} does not have the form that the exercise asks for."
-            )
-        return replace(verdict, message=message), []
 
 
 def exercises(*given: Code | Value) -> Exercises:

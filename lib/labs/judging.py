@@ -13,9 +13,11 @@ from lib.labs.calling import Attempt
 from lib.labs.comparing import agree, passes, shape_of, shaped_like, shows, shows_across
 from lib.labs.credit import NO_WORK, Credit, is_trivial, measure, rounded
 from lib.labs.questions import KnownMistake, Outcome, Question
+from lib.labs.sealing import UNJUDGED, fault_of
 
-RIGHT, BLANK, BANNED, MISTAKE, WRONG = (
+RIGHT, ANSWERED, BLANK, BANNED, MISTAKE, WRONG = (
     "right",
+    "answered",
     "not attempted",
     "banned",
     "mistake",
@@ -76,6 +78,11 @@ def judge(question: Question, attempt: Attempt) -> Verdict:
         return Verdict(WRONG, f"Not right yet: {question.name} {attempt.trouble}.")
     if attempt.blank:
         return Verdict(BLANK, "Not attempted.")
+    if question.is_sealed:
+        i, fault = fault_of(question, attempt.outcomes)
+        if fault:
+            return Verdict(WRONG, f"Not right yet. {fault}", failing_input=i)
+        return Verdict(ANSWERED, f"Answered. {UNJUDGED}")
     verdict, credit = _assess(question, attempt.outcomes)
     return _with_credit(question, verdict, credit)
 
@@ -217,6 +224,9 @@ def _explained(
 
 
 def _example(question: Question, i: int, outcome: Outcome) -> str:
+    if question.is_value:  # what was expected is the whole answer
+        _, fault = fault_of(question, [outcome])
+        return f"Not right yet. {fault or 'Check your working.'}"
     arguments = zip(question.parameters, question.inputs[i], strict=False)
     where = f", where {question.edges[i]}" if question.edges[i] else ""
     lines = ["Not right yet.", f"On this input{where}:"]

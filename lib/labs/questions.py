@@ -12,7 +12,7 @@ import numpy as np
 
 from lib.labs import plain
 
-FORMAT = 2
+FORMAT = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +65,13 @@ class Question:
     """The name and weight of each part of a result that is a tuple, if the master gave them."""
     edges: list[str]
     """For each input, the edge case that it tests, such as "m is 0", or else no text."""
+    is_sealed: bool = False
+    """If so, `expected` has only the form of each result, or None."""
+
+    @property
+    def is_value(self) -> bool:
+        """Whether it has no arguments, so that its one result is the whole answer."""
+        return not any(self.inputs)
 
 
 @cache

@@ -13,7 +13,7 @@ from typing import Any
 
 from lib.labs.calling import Attempt, attempt
 from lib.labs.examining import examine
-from lib.labs.judging import BLANK, Verdict, judge, section_link
+from lib.labs.judging import ANSWERED, BLANK, RIGHT, Verdict, judge, section_link
 from lib.labs.questions import Question, unpack
 from lib.labs.standins import StandIn
 from lib.labs.timing import SECONDS
@@ -54,7 +54,9 @@ class SelfCheck:
 
     def ready(self, *names: str) -> bool:
         """Whether these answers are right, for a cell that builds on them. If not, say so."""
-        waiting = [name for name in names if not self.verdict(name).right]
+        waiting = [
+            name for name in names if self.verdict(name).status not in (RIGHT, ANSWERED)
+        ]
         if waiting:
             print(f"This cell is waiting for: {', '.join(waiting)}.")
         return not waiting
@@ -91,14 +93,22 @@ class SelfCheck:
         earned = 0.0
         for name, question in self.questions.items():
             verdict = self.verdict(name)
+            if question.is_sealed:
+                print(
+                    f"{_symbol(verdict)} {name}: {verdict.status}, marked only by the grader"
+                )
+                continue
             marks = verdict.marks(question.marks)
             earned += marks
             print(
                 f"{_symbol(verdict)} {name}: {verdict.mistake or verdict.status}, "
                 f"{marks:g} of {question.marks:g}"
             )
-        possible = sum(question.marks for question in self.questions.values())
-        print(f"{earned:g} of {possible:g} marks for code, on the practice inputs.")
+        possible = sum(
+            question.marks for question in self.questions.values() if not question.is_sealed
+        )
+        if not all(question.is_sealed for question in self.questions.values()):
+            print(f"{earned:g} of {possible:g} marks for code, on the practice inputs.")
 
 
 def self_check(recorded: str, site: str = "") -> SelfCheck:
@@ -150,4 +160,4 @@ def _names_reached(namespace: dict[str, Any], start: str) -> set[str]:
 
 
 def _symbol(verdict: Verdict) -> str:
-    return "✓" if verdict.right else "○" if verdict.status == BLANK else "✗"
+    return {RIGHT: "✓", ANSWERED: "●", BLANK: "○"}.get(verdict.status, "✗")

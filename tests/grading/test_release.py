@@ -74,7 +74,7 @@ def test_a_release_never_replaces_an_edited_notebook_unasked(tmp_path):
 @pytest.mark.parametrize(
     ("given", "answer", "cause"),
     [
-        ("two = int(open('two.txt').read())", DOUBLE.replace("2", "two"), "two.txt"),
+        ("two = int(open('../two.txt').read())", DOUBLE.replace("2", "two"), "two.txt"),
         ("# IGNORE\ntwo = 2", DOUBLE.replace("2", "two"), "own solution loses marks"),
         (
             "",
