@@ -107,7 +107,7 @@ def combine(
         unmarked = [name for name, mark in marks.items() if mark is None]
     remarks = [*entry.remarks, *reading.remarks]
     for name, ruling in rulings.items():
-        if ruling.problem and marks[name] is None:
+        if ruling.problem and overrides.get(name, Override()).mark is None:
             remarks.append(f"{name} {ruling.problem}: see `course mark`")
         elif ruling.mark not in (None, marks[name]):
             remarks.append(

@@ -69,7 +69,7 @@ def _is_on_record(entry: Entry) -> bool:
     """Whether Canvas or Moodle has said if this student was late."""
     work = entry.submission
     from_canvas = work.lms_name and any(not one.is_in_moodle for one in entry.people)
-    return bool(_time(entry) or work.late or work.upload or from_canvas)
+    return bool(_time(entry) or work.upload or from_canvas)
 
 
 def _doubt(

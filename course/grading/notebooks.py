@@ -22,7 +22,9 @@ UNINDENTED = re.compile(r"^(?=[^\s#)\]}])", re.MULTILINE)
 DEFINITION = re.compile(r"def +(\w+) *\(|(\w+) *=(?!=)")
 IMPORT = re.compile(r"(from [\w.]+ )?import [\w.(]+(,| as |\s*$)", re.MULTILINE)
 DOCSTRING_OR_COMMENT = re.compile(r'""".*?"""|#[^\n]*', re.DOTALL)
-EMPTY_BODY = re.compile(r"def [^\n]*:\s+(\.\.\.|pass|raise NotImplementedError(\(\))?)\s*")
+EMPTY_BODY = re.compile(
+    r"(def [^\n]*:\s+(\.\.\.|pass|raise NotImplementedError(\(\))?)|\w+ *= *\.\.\.)\s*"
+)
 FIRST_FUNCTION = re.compile(r"^([ \t]*)def ", re.MULTILINE)
 
 

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.sparse.csgraph import minimum_spanning_tree
 
 # Students' code is parsed only in the sandbox, and a copy may have a syntax error.
 CODE = re.compile(
@@ -124,6 +125,18 @@ class Comparison:
         shared = (roots @ roots.T).toarray()
         own = shared.diagonal() + PADDING * math.log(len(works) + 1)
         self.scores = shared / np.minimum.outer(own, own)
+
+    def closest_pairs(self, among: int, least: float) -> list[tuple[int, int]]:
+        """Pairs with one of the first `among` works, highest first.
+
+        A pair that higher pairs already connect is left out. Otherwise ten equal works would
+        fill 45 places.
+        """
+        scores = np.triu(self.scores, 1) * (self.scores >= least)
+        scores[among:] = 0
+        rows, columns = minimum_spanning_tree(-scores).nonzero()
+        pairs = zip(rows.tolist(), columns.tolist(), strict=True)
+        return sorted(pairs, key=lambda pair: -self.scores[pair])
 
     def side_by_side(self, i: int, j: int) -> list[list[tuple[str, bool]]]:
         """Both works in pieces."""

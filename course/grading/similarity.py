@@ -1,10 +1,9 @@
 """`similarity.html`: the pairs of hand-ins that have most in common, for a person to read."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-
-import numpy as np
 
 from course.grading.files import Folder
 from course.grading.markers import placed_cells, without_ignored, without_solution
@@ -16,7 +15,9 @@ from course.grading.store import Store, stored_about
 from course.grading.submissions import Submission, listed, read_submissions
 from course.grading.written import read_prose
 
-NAME, MOST_PAIRS, LEAST_SCORE, MOST_CHARACTERS = "similarity.html", 50, 0.1, 60_000
+NAME, MOST_PAIRS, LEAST_SCORE, MOST_CHARACTERS = "similarity.html", 30, 0.1, 60_000
+# The cells that a release writes, which differ between variants.
+GENERATED = re.compile(r"= self_check\(|\A# Your own data")
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,11 @@ def write_similarity(master: Master, out: Path, against: Sequence[Path]) -> list
 
     code = Comparison([code_work(one.code) for one in authors], code_work(given.code))
     prose = Comparison([prose_work(one.prose) for one in authors], prose_work(given.prose))
-    scores = np.triu(np.maximum(code.scores, prose.scores), 1)[:size]
-    found = sorted(np.argwhere(scores >= LEAST_SCORE).tolist(), key=lambda at: -scores[*at])
+    found = [one.closest_pairs(size, LEAST_SCORE) for one in (code, prose)]
+    highest = sorted(
+        {pair for of_one_kind in found for pair in of_one_kind[:MOST_PAIRS]},
+        key=lambda pair: (-code.scores[pair] - prose.scores[pair], pair),
+    )
     pairs = [
         {
             "names": [authors[i].name, authors[j].name],
@@ -56,14 +60,14 @@ def write_similarity(master: Master, out: Path, against: Sequence[Path]) -> list
                 for kind, one in {"Code": code, "Prose": prose}.items()
             },
         }
-        for i, j in found[:MOST_PAIRS]
+        for i, j in highest
     ]
     page = TEMPLATES.get_template(NAME).render(
         master=master,
         pairs=pairs,
         size=size,
         outside=len(authors) - size - 1,
-        found=len(found),
+        found=len({*found[0], *found[1]}),
         least=LEAST_SCORE,
         unread=unread,
     )
@@ -99,7 +103,7 @@ def _authors(
     for work in hand_ins:
         if work.notebook:
             answers = read_prose(master, work).answers.values()
-            cells = [code for code in work.notebook.code if "= self_check(" not in code]
+            cells = [code for code in work.notebook.code if not GENERATED.search(code)]
             texts = [answer.text for answer in answers]
             authors.append(_author(work.student + origin, cells, texts, given))
         elif work.file:

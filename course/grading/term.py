@@ -55,14 +55,13 @@ def write_gradebook(folders: Sequence[Path], out: Path) -> list[str]:
         Folder(out),
     )
     students = _students(labs, roster, policy)
-    header = [f"{lab.master.name} (of {sum(lab.master.marks.values()):g})" for lab in labs]
     rows: list[list[object]] = [
-        ["student", *header, "percent", "dropped", "notes", "format"]
+        ["student", *order, "percent", "dropped", "notes", "format"]
     ]
     final, waiting = [], []
     for student in students:
         percent, dropped = course_percent(student.labs, policy)
-        marks = [_cell(student.labs[lab.master.name], lab) for lab in labs]
+        marks = [_cell(student.labs[name]) for name in order]
         notes = "; ".join(
             f"{n}: {one.note}" for n in order if (one := student.labs[n]).note
         )
@@ -215,10 +214,10 @@ def _missing(due: datetime | None) -> Standing:
     return Standing(0.0, "missing")
 
 
-def _cell(standing: Standing, lab: GradedLab) -> object:
+def _cell(standing: Standing) -> object:
     if standing.share is None:
         return "excused" if standing.is_excused else ""
-    return float(standing.share * sum(lab.master.marks.values()))
+    return 100 * standing.share
 
 
 def _write_import(

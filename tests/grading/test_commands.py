@@ -13,11 +13,6 @@ import pytest
 from course.errors import CourseError
 from course.grading import batch
 from course.grading.batch import grade_class
-from course.grading.marking import Key, Result
-from course.grading.masters import Master
-from course.grading.notebooks import defined_in
-from course.grading.rosters import read_roster
-from lib.labs.judging import BLANK, RIGHT, Verdict
 from tests.grading.classroom import (
     CANVAS,
     MOODLE,
@@ -28,6 +23,17 @@ from tests.grading.classroom import (
     rows_of,
     zipped,
 )
+from tests.grading.office import (
+    CODE,
+    FULL,
+    MARKS,
+    canvas_grades,
+    give,
+    grade,
+    hand_in,
+    summary,
+    with_roster,
+)
 from tests.support import ROOT, run
 
 pytestmark = pytest.mark.skipif(
@@ -35,60 +41,8 @@ pytestmark = pytest.mark.skipif(
 )
 
 
-MARKS = master("kmeans").marks
-FULL, CODE = sum(MARKS.values()), sum(MARKS.values()) - MARKS["interpretation"]
 WITHOUT_ABSORB = CODE - MARKS["absorb"]
 FORMAT_1 = Path(__file__).with_name("format-1-gradebook")
-
-
-def hand_in(folder, **notebooks):
-    folder.mkdir(exist_ok=True)
-    for student, notebook in notebooks.items():
-        (folder / f"{student}.ipynb").write_bytes(as_bytes(notebook))
-    return folder
-
-
-def grade(source, out, **options):
-    remarks = grade_class(master("kmeans"), source, out, **{"seed": "tests", **options})
-    return {row["student"]: row for row in rows_of(out / "grades.csv")}, "\n".join(remarks)
-
-
-def summary(row):
-    return (
-        row["status"],
-        float(row["total"]) if row["total"] else None,
-        float(row["max_total"]),
-    )
-
-
-def give(out, *rows):
-    (out / "overrides.csv").write_text("\n".join(["student,question,mark,comment", *rows]))
-
-
-def with_roster(folder, text):
-    (folder / "roster.csv").write_text(text)
-    return {"roster": read_roster(folder / "roster.csv", "kmeans")}
-
-
-def canvas_grades(out):
-    rows = rows_of(out / "canvas-import.csv")[1:]
-    return {row["ID"]: float(row["K-means lab (72)"]) for row in rows}
-
-
-@pytest.fixture
-def unrun(monkeypatch):
-    """Judges without running: an answer is right if it is filled in."""
-
-    def judged(key, notebook, *_):
-        done = defined_in(notebook.code)
-        names = (question.name for question in key.practice)
-        return Result({n: Verdict(RIGHT if n in done else BLANK, "") for n in names}, [])
-
-    monkeypatch.setattr(batch, "mark", judged)
-    monkeypatch.setattr(batch, "require_sandbox", lambda *_: None)
-    monkeypatch.setattr(
-        Master, "key", lambda self, _: Key([], [*self.lab.practice.values()], [])
-    )
 
 
 def test_a_mixed_class_is_graded_interrupted_and_resumed(tmp_path):
@@ -266,7 +220,9 @@ def test_a_gradebook_of_format_1_opens_whole(tmp_path, unrun):
         assert "not valid JSON" in rows["rossbo_12"]["reason"]
         assert canvas_grades(out) == {"11": round(20 / FULL * 50, 2)}
         page = (out / "feedback/leeann_11.html").read_text("utf-8")
-        assert "birds &amp; &lt;less&gt; evidence.<br><br>Second" in page and "Clear." in page
+        assert (
+            "birds &amp; &lt;less&gt; evidence.<br><br>Second" in page and "Clear." in page
+        )
 
     _, remarks = grade(
         zipped(tmp_path / "all.zip", {"leeann_11_5_k.ipynb": as_bytes(filled())}), out
