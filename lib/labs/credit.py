@@ -10,11 +10,14 @@ import numpy as np
 from lib.labs.comparing import agree, passes, shaped_like
 from lib.labs.forms import FORMS, as_numbers, is_close
 from lib.labs.questions import Outcome, Question
+from lib.labs.resembling import resemblance
 
 MOST_PARTS = 6
 """A longer list is one part, as an array is."""
 FOR_A_SLIP = 0.75
 """What right values keep in the wrong place or form, or if an argument was changed."""
+FOR_RESEMBLING = 0.5
+"""What values earn that are not right, but follow the right ones closely."""
 
 
 @dataclass(frozen=True)
@@ -51,12 +54,15 @@ def count_parts(question: Question) -> int:
     return min(lengths) if len(lengths) == 1 and 1 < min(lengths) <= MOST_PARTS else 1
 
 
-def measure(question: Question, outcomes: list[Outcome], over: float = 0.5) -> Credit:
+def measure(
+    question: Question, outcomes: list[Outcome], is_lenient: bool = False
+) -> Credit:
     """The credit for what is right in these outcomes.
 
-    A part earns only if it is right on more than the share `over` of the ordinary inputs, so
-    that luck earns nothing.
+    A part earns only if it is right on most ordinary inputs, or has a high correlation with the
+    right values, so that luck earns nothing. To confirm marks on fresh inputs, less will do.
     """
+    over, least = (0, 0.4) if is_lenient else (0.5, 0.9)
     count = count_parts(question)
     readings = [_best_reading(question, outcomes, part) for part in range(count)]
     rights = [reading.right for reading in readings]
@@ -66,10 +72,17 @@ def measure(question: Question, outcomes: list[Outcome], over: float = 0.5) -> C
         rights = [[passes(question, i, one) for i, one in enumerate(whole)]] * count
     weights = question.parts or {f"Part {part + 1}": 1 for part in range(count)}
     share, shows_work, lines = 0.0, False, []
-    for name, reading, right in zip(weights, readings, rights, strict=True):
-        words = "wrong"
-        if _share_of_ordinary(question, right) > over:
-            worth = weights[name] / sum(weights.values())
+    for part, (name, reading, right) in enumerate(
+        zip(weights, readings, rights, strict=True)
+    ):
+        words, worth = "wrong", weights[name] / sum(weights.values())
+        if (
+            np.mean(right) < FOR_RESEMBLING
+            and _resemblance(question, outcomes, part) > least
+        ):
+            share, shows_work = share + worth * FOR_RESEMBLING, True
+            words = "not right, but so like the right values that the slip may be small"
+        elif _share_of_ordinary(question, right) > over:
             share += worth * float(np.mean(right)) * (FOR_A_SLIP if reading.slips else 1)
             shows_work |= not _is_trivial(question, reading.returned, right)
             words = ", but ".join(["right" + _exceptions(question, right), *reading.slips])
@@ -95,6 +108,19 @@ def is_trivial(question: Question, outcomes: list[Outcome]) -> bool:
     )
 
 
+def _resemblance(question: Question, outcomes: list[Outcome], part: int) -> float:
+    """Only for real numbers that have one right value: labels and vectors of either sign do not."""
+    ordinary = [i for i, edge in enumerate(question.edges) if not edge]
+    returned, is_single = _items(question, outcomes, part), count_parts(question) == 1
+    expected = [one if is_single else one[part] for one in question.expected]
+    is_real = all(getattr(as_numbers(one), "dtype", None) == float for one in expected)
+    if question.random or question.view or not is_real:
+        return 0
+    return resemblance(
+        *([one[i] for i in ordinary] for one in (returned, expected, question.inputs))
+    )
+
+
 def _best_reading(question: Question, outcomes: list[Outcome], part: int) -> _Reading:
     """The part as it was asked for, unless it is right more often in another place or form."""
     count = count_parts(question)
@@ -107,6 +133,8 @@ def _best_reading(question: Question, outcomes: list[Outcome], part: int) -> _Re
     places |= {one: "in the wrong place in the result" for one in others if one != part}
     if count > 1 and lengths and min(lengths) > count:
         places[part] = "the result has too many parts"
+    elif count > 1 and _split_like(question.expected[0], outcomes[0].value):
+        places[part] = "the parts are not returned as a tuple"
     best = None
     for place, misplaced in places.items():
         returned = _items(question, outcomes, place)
@@ -131,9 +159,16 @@ def _items(question: Question, outcomes: list[Outcome], place: int) -> list[Any]
             items = [value, *value[:MOST_PARTS]] if isinstance(value, list) else [value]
         else:
             items = value if isinstance(value, list) else shaped_like(expected, value)
-            items = items or [value]
+            items = items or _split_like(expected, value) or [value]
         found.append(items[place] if place < len(items) else None)
     return found
+
+
+def _split_like(expected: list[Any], value: Any) -> list[Any]:
+    """The parts of a result that were joined into one flat array."""
+    ends = np.cumsum([np.size(part) for part in expected])
+    is_joined = isinstance(value, np.ndarray) and value.shape == (ends[-1],)
+    return np.split(value, ends[:-1]) if is_joined else []
 
 
 def _read(

@@ -21,6 +21,26 @@ def _reshaped(value: Any, expected: Any, arguments: Sequence[Any]) -> Any:
     return array.T if array.shape[::-1] == model.shape else array.reshape(model.shape)
 
 
+def _within_larger(value: Any, expected: Any, arguments: Sequence[Any]) -> Any:
+    array, model = as_numbers(value), as_numbers(expected)
+    if array is None or model is None or not 0 < array.ndim == model.ndim:
+        return None
+    is_one_more = sum(array.shape) == sum(model.shape) + 1
+    return array[tuple(map(slice, model.shape))] if is_one_more else None
+
+
+def _truncated(value: Any, expected: Any, arguments: Sequence[Any]) -> Any:
+    array, model = as_numbers(value), as_numbers(expected)
+    if (
+        array is None
+        or model is None
+        or array.dtype.kind != "i"
+        or len(np.unique(array)) < 2
+    ):
+        return None
+    return expected if is_close(array, np.trunc(model)) else None
+
+
 def _from_index(value: Any, expected: Any, arguments: Sequence[Any]) -> Any:
     model = as_numbers(expected)
     for choices in map(as_numbers, arguments):
@@ -47,6 +67,8 @@ def _from_mask(value: Any, expected: Any, arguments: Sequence[Any]) -> Any:
 FORMS: dict[str, Callable[[Any, Any, Sequence[Any]], Any]] = {
     "": _as_asked,
     "in the wrong shape": _reshaped,
+    "with one row or column too many": _within_larger,
+    "cut down to whole numbers": _truncated,
     "as an index in place of the value": _from_index,
     "as a value in place of its index": _from_value,
     "as indices in place of a Boolean array": _from_positions,

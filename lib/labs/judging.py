@@ -12,6 +12,7 @@ import numpy as np
 from lib.labs.calling import Attempt
 from lib.labs.comparing import agree, passes, shape_of, shaped_like, shows, shows_across
 from lib.labs.credit import NO_WORK, Credit, is_trivial, measure, rounded
+from lib.labs.forms import as_numbers
 from lib.labs.questions import KnownMistake, Outcome, Question
 from lib.labs.sealing import UNJUDGED, fault_of
 
@@ -107,7 +108,7 @@ def confirm(practice: Verdict, graded: Question, attempt: Attempt) -> Verdict:
         return practice
     if not practice.right and (
         credit.share >= practice.share / 2
-        or measure(graded, attempt.outcomes, over=0).share >= practice.share / 2
+        or measure(graded, attempt.outcomes, is_lenient=True).share >= practice.share / 2
     ):
         return practice
     if fresh.status == MISTAKE:
@@ -194,7 +195,14 @@ def _diagnose(
     best = max(counts, key=counts.__getitem__, default=None)
     if best is None or 2 * counts[best] < len(failing):
         return across, 0
-    return [best, *across], counts[best]
+    # Where the mistake itself has no defined result, another result shows no second fault.
+    undefined = {i for way in best.variants for i in failing if _is_undefined(way[i])}
+    return [best, *across], min(counts[best] + len(undefined), len(failing))
+
+
+def _is_undefined(outcome: Outcome) -> bool:
+    numbers = as_numbers(outcome.value)
+    return bool(outcome.error) or (numbers is not None and not np.isfinite(numbers).all())
 
 
 def _explained(

@@ -83,6 +83,9 @@ def with_part(place, wrong):
         (lambda *given: summary(*given)[::-1], 6.5, "in the wrong place"),
         (lambda *given: summary(*given)[:2], 4, "Total: wrong"),
         (lambda *given: (*summary(*given), 1), 6, "too many parts"),
+        (lambda *given: np.hstack(summary(*given)), 6, "not returned as a tuple"),
+        (with_part(2, lambda x, a: -x[x > a].sum() / 2), 6, "the slip may be small"),
+        (with_part(1, lambda x, a: np.r_[x > a, False]), 7.5, "one row or column too many"),
         (largest, 2, "Largest: right."),
         (changes_its_argument, 6, "Changing an argument"),
         (fails_on_the_edge, 6.5, "right except where nothing is above the limit"),
@@ -107,6 +110,26 @@ def test_check_and_the_grader_give_the_marks_for_what_is_right(answer, marks, wo
 )
 def test_a_single_value_in_another_form_earns_three_quarters(answer):
     assert [one.marks(8) for one in verdicts(answer, *defined(largest))] == [6, 6]
+
+
+def cubes(x, limit):
+    return 10 * x**3 - limit
+
+
+@pytest.mark.parametrize(
+    ("answer", "marks"),
+    [
+        (lambda x, a: cubes(x, a).astype(int), 6),
+        (lambda x, a: 3 * x**3, 4),
+        (lambda x, a: cubes(x, a) + np.sin(9 * x) / 100, 4),
+        # These follow the right values only as far as the argument does.
+        (lambda x, a: 2 * x + 1, 0),
+        (lambda x, a: x + np.random.default_rng(0).normal(size=len(x)) / 100, 0),
+    ],
+)
+def test_a_slip_in_the_calculation_earns_part_and_a_changed_argument_none(answer, marks):
+    checked, graded = verdicts(answer, *defined(cubes))
+    assert checked == graded and checked.marks(8) == marks
 
 
 def test_a_part_that_takes_no_work_earns_only_beside_one_that_does():
