@@ -22,10 +22,12 @@ from course.grading.masters import Master
 from course.grading.notebooks import Ungradable
 from course.grading.outputs import publish, sole_use
 from course.grading.policy import read_policy
+from course.grading.resubmissions import first_seen
 from course.grading.rosters import Person, Roster
 from course.grading.sandbox import CannotStart, Limits, require_sandbox
 from course.grading.store import Store, stored_about
 from course.grading.submissions import Submission, read_submissions
+from course.grading.written import read_prose
 
 
 def grade_class(
@@ -114,10 +116,19 @@ def _take_in(
     rules = read_policy(master.path.parent).of(master.name)
     lateness_of(entries, rules, [])
     for one in filter(store.is_resubmitted, submissions):
-        is_marked = any(o.mark is not None for o in given.by_student[one.student].values())
-        advice = ": look again at their rows in overrides.csv" if is_marked else ""
         timing = " Check that its time of hand-in is the new one." if rules.due else ""
-        remarks.append(f"{one.student} has a new notebook{advice}.{timing}")
+        remarks.append(f"{one.student} has a new notebook.{timing}")
+    seen = store.overridden()
+    for (
+        old
+    ) in earlier:  # a row that was typed since the last run is for the notebook of that run
+        if old.notebook and old not in submissions and old.student in given.by_student:
+            rows, reading = given.by_student[old.student], read_prose(master, old)
+            known_rows = seen.get(old.student, {})
+            seen[old.student] = first_seen(
+                known_rows, rows, old, store.outdated(old), reading
+            )
+    store.save_overridden(seen)
     store.keep(submissions, roster)
     return entries
 

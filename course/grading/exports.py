@@ -37,9 +37,8 @@ def write_import(
     final = [
         (person, round(grade.total / grade.max_total * maximum, 2))
         for grade in grades
-        if grade.total is not None and grade.is_final and not grade.lateness.is_excused
+        if grade.total is not None and grade.is_final
         for person in grade.people
-        if not person.is_excused
     ]
     earlier = _earlier_rows(folder, name, roster)
     rows = [roster.header]

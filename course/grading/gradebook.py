@@ -70,9 +70,9 @@ class Grade:
         """One of STATUSES."""
         if self.total is not None:
             return GRADED
-        if self.submission.file:
-            return NEEDS_REVIEW
-        return EXCUSED if self.is_excused else MISSING
+        if self.is_excused:
+            return EXCUSED
+        return NEEDS_REVIEW if self.submission.file else MISSING
 
     @property
     def reason(self) -> str:
@@ -108,11 +108,17 @@ def combine(
     remarks = [*entry.remarks, *reading.remarks]
     for name, ruling in rulings.items():
         if ruling.problem and overrides.get(name, Override()).mark is None:
+            total = None
             remarks.append(f"{name} {ruling.problem}: see `course mark`")
         elif ruling.mark not in (None, marks[name]):
             remarks.append(
                 f"overrides.csv sets {name}, in place of the {ruling.mark:g} in marks.json"
             )
+    remarks += [
+        f"overrides.csv has {row.comment} as the comment on {name}, and no mark"
+        for name, row in overrides.items()
+        if row.mark is None and number(row.comment) is not None
+    ]
     if work.notebook and not result and not work.reason:
         remarks.append("its run did not finish: see `course grade`")
     if lateness.is_excused:
@@ -156,8 +162,10 @@ def _subjects(
     return subjects
 
 
-def with_penalty(grade: Grade) -> Grade:
-    """Take off the late penalty, unless overrides.csv has the last word with a `total`."""
+def under_policy(grade: Grade) -> Grade:
+    """Excuse a student, or take off the late penalty unless overrides.csv gives a `total`."""
+    if grade.is_excused:
+        return replace(grade, total=None, unmarked=[])
     late = grade.lateness
     if grade.total is None or not (late.doubt or late.percent):
         return grade

@@ -56,7 +56,8 @@ def lateness_of(
             doubt = _doubt(entry, rules, days, student in extensions, has_record)
         percent = rules.late.percent + rules.late.percent_per_day * (days or 0)
         percent = min(percent, rules.late.at_most_percent) if is_late else 0
-        flags = student in extensions, student in excused
+        # One member's excuse is not the team's. The gradebook over all labs applies it.
+        flags = student in extensions, student in excused and len(entry.people) < 2
         found.append(Lateness(due, *flags, time, is_late, days, percent, doubt))
     return found
 

@@ -69,7 +69,7 @@ def share_out(lab: GradedLab, out: Path, assistants: Sequence[str]) -> list[str]
         grade.subjects[name].id
         for name in lab.master.lab.written_questions
         for grade in lab.grades
-        if name in grade.subjects and grade.marks[name] is None
+        if name in grade.subjects and grade.marks[name] is None and not grade.is_excused
     ]
     names, folder, remarks = file_names(list({*assistants})), Folder(out), []
     if len(waiting) < len(names):

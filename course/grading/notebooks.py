@@ -112,6 +112,13 @@ def defined_in(sources: Iterable[str]) -> set[str]:
     return {name for source in filled_in for name, _ in _blocks(source) if name}
 
 
+def definitions_of(name: str, sources: Iterable[str]) -> list[str]:
+    """The code that defines a name at the top level."""
+    return [
+        code.strip() for one in sources for found, code in _blocks(one) if found == name
+    ]
+
+
 def without_blank_functions(source: str) -> str:
     """Code without the functions whose body is still `...`."""
     blocks = (code for _, code in _blocks(source))

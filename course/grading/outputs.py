@@ -21,6 +21,7 @@ from course.grading.marking import Result
 from course.grading.masters import Master
 from course.grading.policy import read_policy
 from course.grading.reports import write_pages
+from course.grading.resubmissions import first_seen, held_if_changed
 from course.grading.rosters import Roster
 from course.grading.store import Store, stored_about
 from course.grading.tables import BOM, csv_text
@@ -126,7 +127,15 @@ def _grades(
         folder.write(overriding.NAME, BOM + csv_text(rows))
     grades, totals = gradebook.with_totals(grades, store.totals())
     store.save_totals(totals)
-    return [gradebook.with_penalty(grade) for grade in grades]
+    before = store.overridden()
+    seen = {
+        g.student: first_seen(
+            before.get(g.student, {}), g.overrides, g.submission, g.result, g.reading
+        )
+        for g in grades
+    }
+    store.save_overridden(seen)
+    return [gradebook.under_policy(held_if_changed(g, seen[g.student])) for g in grades]
 
 
 def _summary(

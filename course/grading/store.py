@@ -123,6 +123,14 @@ class Store:
         """Keep what `totals` returns."""
         write_whole(self.folder / "totals.json", json.dumps(totals).encode())
 
+    def overridden(self) -> dict[str, dict[str, list]]:
+        """For each student, what each of their marks in overrides.csv was given to."""
+        return _read(self.folder / "overridden.json")
+
+    def save_overridden(self, seen: dict[str, dict[str, list]]) -> None:
+        """Keep what `overridden` returns."""
+        write_whole(self.folder / "overridden.json", json.dumps(seen).encode())
+
     def _state(self, submission: Submission) -> tuple[str, str]:
         cells = submission.notebook.cells if submission.notebook else []
         counts = str([cell.count for cell in cells])

@@ -152,13 +152,12 @@ def _students(
         rules = policy.of(lab.master.name)
         excused = set(map(simplified, rules.excused))
         for student in students.values():
-            names = {
-                simplified(student.name),
-                *(student.person.aliases if student.person else []),
-            }
+            person = student.person
+            names = {simplified(student.name)}
+            names |= {simplified(person.student), *person.aliases} if person else set()
             absent = Standing(note="not in this lab's roster: grade it with a newer one")
             if names & excused:
-                absent = Standing(is_excused=True)
+                student.labs[lab.master.name] = Standing(is_excused=True)
             elif not lab.roster:
                 ends = [
                     t for who, t in rules.extensions.items() if simplified(who) in names

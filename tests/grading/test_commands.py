@@ -108,7 +108,7 @@ def test_overrides_count_and_a_regrade_keeps_them(tmp_path, monkeypatch, unrun):
     assert "previous" in remarks
     assert (out / "previous/1/grades.csv").read_bytes() == first_grades
 
-    rows, remarks = grade(hand_in(source, ann=filled(assign=None)), out)
+    rows, remarks = grade(hand_in(source, ann=filled(absorb=None, assign=None)), out)
     assert summary(rows["ann"])[1] == WITHOUT_ABSORB + 5.5 - MARKS["assign"]
     assert (
         "ann has a new notebook" in remarks and f"assign {MARKS['assign']:g} → 0" in remarks
@@ -116,6 +116,32 @@ def test_overrides_count_and_a_regrade_keeps_them(tmp_path, monkeypatch, unrun):
     assert "seed has changed" in grade(source, out, seed="other")[1]
     with pytest.raises(CourseError, match="kmeans lab's results"):
         grade_class(master("spectral"), source, out, seed="tests")
+
+
+@pytest.mark.parametrize("is_applied_first", [True, False])
+def test_a_mark_for_an_earlier_answer_must_be_confirmed(tmp_path, unrun, is_applied_first):
+    first = filled(absorb=None, written="My first words.")
+    source, out = hand_in(tmp_path / "in", ann=first, bo=first, cy=first), tmp_path / "out"
+    grade(source, out)
+    given = [
+        "ann,absorb,1,",
+        "bo,interpretation,2,",
+        "cy,interpretation,3,",
+        "cy,absorb,,4",
+    ]
+    give(out, *given)
+    if is_applied_first:
+        grade(None, out)
+    mended = filled(written="My first words.")
+    hand_in(source, ann=mended, bo=filled(absorb=None, written="Other words."), cy=mended)
+    for again in (source, None):
+        rows, _ = grade(again, out)
+        assert [summary(row)[1] for row in rows.values()] == [None, None, CODE + 3]
+        assert "absorb in an earlier hand-in" in rows["ann"]["reason"]
+    assert "4 as the comment on absorb" in rows["cy"]["reason"]
+    give(out, "bo,interpretation,2,Read again.", given[2])
+    totals = [summary(row)[1] for row in grade(None, out)[0].values()]
+    assert totals == [CODE, WITHOUT_ABSORB + 2, CODE + 3]
 
 
 def test_a_total_holds_only_over_the_marks_that_it_replaced(tmp_path, unrun):
@@ -168,7 +194,7 @@ def test_canvas_groups_and_excuses(tmp_path, unrun):
     give(out, f"team1_11,total,{FULL},", "rossbo_12,total,9,")
     rows, _ = grade(zipped(tmp_path / "in.zip", files), out, **roster)
     assert canvas_grades(out) == {"11": 50}
-    assert "excused" in rows["rossbo_12"]["reason"]
+    assert summary(rows["rossbo_12"])[:2] == ("excused", None)
     assert "group" in rows["team1_11"]["reason"] and "group" in rows["wucy_13"]["reason"]
 
 
