@@ -1,7 +1,7 @@
 // Fetches the parts of Python, once for each visit, and from the browser's cache after the first.
 import { fetchFile } from "./site.js";
 
-/** @typedef {{parts: Record<string, Blob>, data: Record<string, string>}} Download */
+/** @typedef {{parts: Record<string, ArrayBuffer>, data: Record<string, string>}} Download */
 
 /** @type {Promise<Download> | undefined} */
 let download;
@@ -35,7 +35,7 @@ async function fetchAll(onProgress) {
   const unpacked = Object.entries(parts).map(async ([name, { file }]) => {
     const { body } = await fetchFile(`_python/${file}`, "force-cache");
     const stream = body?.pipeThrough(counter()).pipeThrough(new DecompressionStream("gzip"));
-    return [name, new Blob([await new Response(stream).arrayBuffer()])];
+    return [name, await new Response(stream).arrayBuffer()];
   });
   return { parts: Object.fromEntries(await Promise.all(unpacked)), data };
 }

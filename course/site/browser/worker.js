@@ -20,30 +20,29 @@ onmessage = async ({ data }) => {
 
 /** @param {import("./download.js").Download & {folder: string}} download */
 async function start({ parts, data, folder }) {
-  /** @type {(name: string, type?: string) => string} */
-  const address = (name, type = "text/javascript") =>
-    URL.createObjectURL(new Blob([parts[name]], { type }));
+  const load = (/** @type {string} */ name) =>
+    import(URL.createObjectURL(new Blob([parts[name]], { type: "text/javascript" })));
 
-  // Pyodide has an option for each of its parts but the WebAssembly, which it always fetches.
+  // Pyodide always fetches its WebAssembly and its standard library, which are here already.
   const { fetch } = globalThis;
-  globalThis.fetch = (url, options) =>
-    fetch(
-      String(url).endsWith(".asm.wasm") ? address("pyodide.asm.wasm", "application/wasm") : url,
-      options,
-    );
+  const headers = { "Content-Type": "application/wasm" };
+  globalThis.fetch = (url, options) => {
+    const part = parts[String(url).replace(folder, "")];
+    return part ? Promise.resolve(new Response(part, { headers })) : fetch(url, options);
+  };
 
   /** @type {typeof import("pyodide")} */
-  const { loadPyodide } = await import(address("pyodide.mjs"));
+  const { loadPyodide } = await load("pyodide.mjs");
   const pyodide = await loadPyodide({
     indexURL: folder,
     packageBaseUrl: folder,
-    lockFileContents: await parts["lock.json"].text(),
-    stdLibURL: address("stdlib.zip", "application/zip"),
-    createPyodideModule: (await import(address("pyodide.asm.mjs"))).default,
+    lockFileContents: new TextDecoder().decode(parts["lock.json"]),
+    stdLibURL: `${folder}stdlib.zip`,
+    createPyodideModule: (await load("pyodide.asm.mjs")).default,
     env: { PYTHONDONTWRITEBYTECODE: "1" },
   });
   for (const name of ["numpy.zip", "course.zip"]) {
-    pyodide.unpackArchive(await parts[name].arrayBuffer(), "zip", { extractDir: PACKAGES });
+    pyodide.unpackArchive(parts[name], "zip", { extractDir: PACKAGES });
   }
   for (const [path, file] of Object.entries(data)) {
     const cut = path.lastIndexOf("/");

@@ -7,6 +7,12 @@
   if (location.protocol === "file:") {
     trouble = "To run code, serve the site: run “make serve”, or “python -m http.server” in its folder.";
   } else {
+    // Fetched together, since each would otherwise wait for the module that imports it.
+    const editing = "vendor/editor cell output notebook python download store site".split(" ");
+    for (const name of document.querySelector(".runnable") ? editing : []) {
+      const href = new URL(`browser/${name}.js`, src);
+      document.head.append(Object.assign(document.createElement("link"), { rel: "modulepreload", href }));
+    }
     for (const name of dataset.features.split(" ")) {
       import(new URL(`browser/features/${name}.js`, src)).catch((error) => {
         trouble = "Part of this page did not load. Check your connection, and reload it.";
