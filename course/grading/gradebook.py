@@ -9,13 +9,14 @@ from course.grading.enrolment import Entry
 from course.grading.judgements import Judgements, Ruling, Subject, subject_id
 from course.grading.lateness import Lateness
 from course.grading.marking import Result
-from course.grading.masters import Master
+from course.grading.masters import Master, digest_of
+from course.grading.notebooks import definitions_of
 from course.grading.overrides import TOTAL, Override
 from course.grading.rosters import Person
 from course.grading.submissions import Submission, listed
 from course.grading.tables import as_text, number, read_table
 from course.grading.written import Reading, read_prose
-from lib.labs.judging import BLANK, MISTAKE
+from lib.labs.judging import BLANK, MISTAKE, WRONG
 
 NAME, FORMAT = "grades.csv", "v1"
 STATUSES = GRADED, NEEDS_REVIEW, MISSING, EXCUSED = (
@@ -54,6 +55,11 @@ class Grade:
     def is_final(self) -> bool:
         """Whether the total may be sent out."""
         return self.total is not None and not self.unmarked
+
+    @property
+    def unexplained(self) -> dict[str, str]:
+        """The code of each attempt that earned nothing, with no diagnosis to say why."""
+        return _unexplained(self.submission, self.result)
 
     @property
     def is_excused(self) -> bool:
@@ -153,6 +159,13 @@ def _subjects(
         for name, one in (result.verdicts if result else {}).items()
         if one.status == MISTAKE and name in master.lab.practice
     }
+    for name, code in _unexplained(work, result).items():
+        if name in master.lab.practice:
+            hidden, text = (
+                subject_id(master.name, name, work.student),
+                digest_of([code])[:16],
+            )
+            subjects[name] = Subject(hidden, name, master.marks[name], work=text)
     for name, question in master.lab.written_questions.items():
         if (answer := reading.answers.get(name)) is not None:
             hidden = subject_id(master.name, name, work.student)
@@ -160,6 +173,16 @@ def _subjects(
                 hidden, name, question.marks, question.rubric, answer.digest
             )
     return subjects
+
+
+def _unexplained(work: Submission, result: Result | None) -> dict[str, str]:
+    if work.notebook is None or result is None:
+        return {}
+    return {
+        name: "\n\n".join(definitions_of(name, work.notebook.code))
+        for name, one in result.verdicts.items()
+        if one.status == WRONG and not one.share
+    }
 
 
 def under_policy(grade: Grade) -> Grade:

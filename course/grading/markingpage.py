@@ -36,7 +36,7 @@ def marking_page(
 ) -> str:
     """With a `share` of the answers' ids, it is an assistant's copy, which saves in the browser."""
     master, outputs = lab.master, dict[str, int]()
-    groups = [*_questions(lab, share, outputs), *(_diagnoses(lab) if share is None else [])]
+    groups = [*_questions(lab, share, outputs), *(_regrades(lab) if share is None else [])]
     shown = {one["id"] for group in groups for one in group["subjects"]}
     subjects = {s.id: s for g in lab.grades for s in g.subjects.values() if s.id in shown}
     judgements, term = Judgements(out, master.name), read_policy(master.path.parent).term
@@ -105,7 +105,7 @@ def _questions(
                 "model": safe_html("\n\n".join(model)),
                 "most": question.marks,
                 "rubric": question.rubric,
-                "isDiagnosis": False,
+                "isRegrade": False,
                 "subjects": sorted(answers, key=lambda one: one["id"]),
             }
 
@@ -140,45 +140,53 @@ def _answer(grade: Grade, name: str, outputs: dict[str, int]) -> dict[str, Any]:
     }
 
 
-def _diagnoses(lab: GradedLab) -> Iterator[dict[str, Any]]:
+def _regrades(lab: GradedLab) -> Iterator[dict[str, Any]]:
+    """For each question in code, its diagnoses, and then the attempts that earned nothing."""
     words = wordings(lab.master)
     for name in lab.master.lab.practice:
         found: dict[str, list[Grade]] = {}
         for grade in lab.grades:
             if name in grade.subjects:
                 found.setdefault(grade.subjects[name].id, []).append(grade)
-        if found:
-            commonest = sorted(found.values(), key=len, reverse=True)
-            yield {
-                "title": words[name].title,
+        commonest = sorted(found, key=lambda one: (-len(found[one]), one))
+        subjects = [_regrade(name, found[one]) for one in commonest]
+        kinds = {
+            "Diagnoses": [one for one in subjects if one["heading"]],
+            "Attempts with no marks": [one for one in subjects if not one["heading"]],
+        }
+        yield from (
+            {
+                "title": f"{kind} in {words[name].title}",
                 "prompt": safe_html(words[name].prompt),
                 "model": "",
                 "most": lab.master.marks[name],
                 "rubric": [],
-                "isDiagnosis": True,
-                "subjects": [_diagnosis(name, grades) for grades in commonest],
+                "isRegrade": True,
+                "subjects": of_kind,
             }
+            for kind, of_kind in kinds.items()
+            if of_kind
+        )
 
 
-def _diagnosis(name: str, grades: list[Grade]) -> dict[str, Any]:
-    subject = grades[0].subjects[name]
+def _regrade(name: str, grades: list[Grade]) -> dict[str, Any]:
+    subject, code = grades[0].subjects[name], grades[0].unexplained.get(name)
     verdicts = [grade.result.verdicts[name] for grade in grades if grade.result]
+    message = verdicts[0].message
+    shown = {"id": subject.id, "work": subject.work, "html": "", "override": None}
+    unused: dict[str, Any] = {"outputs": [], "evidence": [], "elsewhere": []}
+    if code is not None:
+        override = grades[0].overrides.get(name)
+        own = {"code": code, "notes": [message], "override": override and override.mark}
+        return unused | shown | own | {"heading": ""}
     marks = " or ".join(f"{m:g}" for m in sorted({v.marks(subject.most) for v in verdicts}))
-    return {
-        "id": subject.id,
-        "work": "",
-        "heading": f"Diagnosis: {verdicts[0].mistake}",
-        "html": safe_html(verdicts[0].message.partition("\n")[0]),
-        "code": "",
-        "notes": [
-            f"Hand-ins with this diagnosis: {len(grades)}. The grader gave them {marks}. "
-            "A mark here replaces that for all of them, and for any that come later."
-        ],
-        "override": None,
-        "outputs": [],
-        "evidence": [],
-        "elsewhere": [],
-    }
+    notes = [
+        message.partition("\n")[0],
+        f"Hand-ins with this diagnosis: {len(grades)}. The grader gave them {marks}. "
+        "A mark here replaces that for all of them, and for any that come later.",
+    ]
+    heading = f"Diagnosis: {verdicts[0].mistake}"
+    return unused | shown | {"heading": heading, "code": "", "notes": notes}
 
 
 def _hash_source(script: str) -> str:

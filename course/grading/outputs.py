@@ -152,6 +152,13 @@ def _summary(
         remarks += [f"Late penalties: {len(late)}.", *late]
     if changes:
         remarks += [f"Marks that changed: {len(changes)}.", *(f"  {c}" for c in changes)]
+    if zeros := sum(
+        grade.marks.get(name) == 0 for grade in grades for name in grade.unexplained
+    ):
+        remarks.append(
+            f"Attempts that earned nothing, with no diagnosis: {zeros}. One may be a single slip: "
+            "report.html shows them, and `course mark` can re-mark them."
+        )
     if unmarked := sum(len(grade.unmarked) for grade in grades):
         remarks.append(
             f"Written answers without a mark: {unmarked}. "

@@ -106,6 +106,12 @@ def _statistics(master: Master, grades: Sequence[Grade]) -> dict[str, Any]:
             name: [g.marks[name] for g in graded if g.marks[name] is not None]
             for name in code
         },
+        "zeros": [
+            (name, grade, text)
+            for name in code
+            for grade in grades
+            if (text := grade.unexplained.get(name)) is not None and grade.marks[name] == 0
+        ],
         "mistakes": Counter(
             (name, one.mistake, one.page, one.section)
             for name, one in verdicts

@@ -18,7 +18,7 @@ from course.grading.notebooks import LEFT_OUT, Cell, parse_notebook
 from course.grading.outputs import republish
 from course.grading.submissions import Submission
 from course.grading.written import read_prose
-from lib.labs.judging import MISTAKE, Verdict
+from lib.labs.judging import MISTAKE, WRONG, Verdict
 from tests.grading.classroom import as_bytes, code, filled, master
 from tests.grading.office import MARKS, give, grade, hand_in, own_master
 
@@ -42,13 +42,15 @@ def judged(name, shares, *replaces, comment=""):
 
 @pytest.fixture
 def out(tmp_path, unrun, monkeypatch):
-    """Three students, of whom Ann and Bo made the same known mistake."""
+    """Three students, of whom Ann and Bo made the same known mistake, and Cy an unknown one."""
     plain = batch.mark
 
     def diagnosed(key, notebook, *rest):
         verdicts = plain(key, notebook, *rest).verdicts
         if "slip" in notebook.code[-1]:
             verdicts["absorb"] = Verdict(MISTAKE, "A slip.", "slip", share=0.25)
+        else:
+            verdicts["update"] = Verdict(WRONG, "Not right yet.")
         return Result(verdicts, [])
 
     monkeypatch.setattr(batch, "mark", diagnosed)
@@ -183,12 +185,16 @@ def test_an_instructor_and_an_assistant_mark_a_class(out, server, browser, tmp_p
 
     page.reload()
     page.click("text=Use alice's mark")
-    page.select_option("#group", "1")
-    page.fill("#adjustment", "0.5")
-    page.keyboard.press("Enter")
+    assert "def update(" in (out / "report.html").read_text("utf-8")
+    for group, shown in [("1", "def update("), ("2", "this diagnosis: 2")]:
+        page.select_option("#group", group)
+        expect(page.locator("#answer")).to_contain_text(shown)
+        page.fill("#adjustment", "0.5")
+        page.keyboard.press("Enter")
     page.click("#finish")
     page.wait_for_selector("text=The marks are saved")
     assert marks(out, "absorb") == [0.5, 0.5, MARKS["absorb"]]
+    assert marks(out, "update") == [MARKS["update"]] * 2 + [0.5]
     settled = RUBRIC[0] + RUBRIC[1] / 2
     assert {*marks(out)} == {None, 0, settled}
     student = current(out).grades[marks(out).index(settled)].student

@@ -7,7 +7,7 @@
  * @typedef {{id: string, work: string, heading: string, html: string, code: string,
  *   notes: string[], override: number | null, outputs: number[], evidence: number[],
  *   elsewhere: number[]}} Subject
- * @typedef {{title: string, prompt: string, model: string, most: number, isDiagnosis: boolean,
+ * @typedef {{title: string, prompt: string, model: string, most: number, isRegrade: boolean,
  *   rubric: [number, string][], subjects: Subject[]}} Group
  */
 
@@ -107,7 +107,7 @@ async function save() {
     report("");
   } catch (error) {
     byId("saved").textContent = "Not saved";
-    report(`Your latest marks are not saved. ${/** @type {Error} */ (error).message}\n`);
+    report(`Your latest marks are not saved: ${/** @type {Error} */ (error).message}\n`);
     byId("problem").append(
       button("Download marks", download),
       data.storage ? "" : " Then merge that file, once `course mark` is running again.",
@@ -216,12 +216,12 @@ function show() {
   showMarkdown("model", group.model);
   byId("evidence").replaceChildren(...subject.evidence.map(output));
   byId("elsewhere").replaceChildren(...subject.elsewhere.map(output));
-  if (!group.isDiagnosis && !subject.evidence.length) byId("evidence").append("None were saved.");
+  if (!group.isRegrade && !subject.evidence.length) byId("evidence").append("None were saved.");
   for (const id of ["evidence", "elsewhere", "model"]) {
     byId(id).parentElement?.toggleAttribute("hidden", !byId(id).hasChildNodes());
   }
-  byId("adjusting").textContent = group.isDiagnosis ? "Mark for all of them" : "Add or take off";
-  byId("adjustment").min = String(group.isDiagnosis ? 0 : -group.most);
+  byId("adjusting").textContent = group.isRegrade ? "New mark" : "Add or take off";
+  byId("adjustment").min = String(group.isRegrade ? 0 : -group.most);
   byId("adjustment").max = String(group.most);
   byId("rubric").replaceChildren(...group.rubric.map(([marks, words], i) => {
     const label = element("span", element("kbd", `${i + 1}`), " ", element("b", `+${marks}`));
@@ -241,7 +241,7 @@ function showJudging() {
   byId("rubric").querySelectorAll("button").forEach((one, i) => {
     one.ariaPressed = String(state.shares?.[i >> 1] === (i % 2 ? 0.5 : 1));
   });
-  const isGiven = state.adjustment || (group.isDiagnosis && state.shares);
+  const isGiven = state.adjustment || (group.isRegrade && state.shares);
   if (document.activeElement !== byId("adjustment")) {
     byId("adjustment").value = isGiven ? String(state.adjustment) : "";
   }
@@ -291,7 +291,7 @@ function showProgress() {
   const marked = states.filter((one) => one.isMarked).length;
   const conflicts = states.filter((one) => one.isConflict).length;
   byId("progress").textContent = `${marked} of ${states.length} ` +
-    (group.isDiagnosis ? "diagnoses re-marked" : "marked") +
+    (group.isRegrade ? "re-marked" : "marked") +
     (conflicts ? `, ${conflicts} in conflict` : "");
   byId("overview").replaceChildren(...states.map(({ isConflict, isMarked }, i) => {
     const className = isConflict ? "conflict" : isMarked ? "marked" : "unmarked";
@@ -311,14 +311,14 @@ function toggle(item, share) {
 
 /** @param {number} share */
 function giveEvery(share) {
-  const adjustment = group.isDiagnosis ? share * group.most : 0;
+  const adjustment = group.isRegrade ? share * group.most : 0;
   judge({ shares: group.rubric.map(() => share), adjustment });
 }
 
 function adjust() {
   const input = byId("adjustment"), shares = stateOf().shares ?? group.rubric.map(() => 0);
   if (!input.reportValidity()) return;
-  const isRemoved = group.isDiagnosis && !input.value;
+  const isRemoved = group.isRegrade && !input.value;
   judge({ shares: isRemoved ? null : shares, adjustment: Number(input.value) });
 }
 
@@ -334,7 +334,7 @@ function goToUnmarked() {
   const here = all.findIndex(({ subject }) => subject === group.subjects[place]);
   const found = [...all.slice(here + 1), ...all.slice(0, here + 1)].find(({ of, subject }) => {
     const { isConflict, isMarked } = stateOf(subject, of);
-    return isConflict || !(isMarked || of.isDiagnosis);
+    return isConflict || !(isMarked || of.isRegrade);
   });
   if (found) go(found.of, found.i);
   else byId("progress").textContent = "Every written answer has a mark.";
@@ -354,7 +354,7 @@ function onKey(event) {
   const id = digit === 0 ? "none" : keys[event.key.toLowerCase()];
   const control = digit ? rubric[2 * (digit - 1) + Number(event.shiftKey)] : id && byId(id);
   // A stray key must not re-mark everyone who has a diagnosis.
-  if (!control || (group.isDiagnosis && ["none", "all"].includes(id))) return;
+  if (!control || (group.isRegrade && ["none", "all"].includes(id))) return;
   event.preventDefault();
   if (id === "comment") control.focus();
   else control.click();
@@ -380,9 +380,7 @@ function start() {
   };
   byId("comment").oninput = () => judge({ comment: byId("comment").value });
   byId("adjustment").onchange = adjust;
-  byId("group").append(...data.groups.map(({ isDiagnosis, title }, i) => {
-    return new Option((isDiagnosis ? "Diagnoses in " : "") + title, String(i));
-  }));
+  byId("group").append(...data.groups.map(({ title }, i) => new Option(title, String(i))));
   byId("group").onchange = () => {
     byId("group").blur();
     go(data.groups[Number(byId("group").value)], 0);
@@ -401,4 +399,4 @@ function start() {
 }
 
 if (group) start();
-else document.body.replaceChildren(element("p", "There are no written answers or diagnoses here."));
+else document.body.replaceChildren(element("p", "There is nothing to mark by hand."));
