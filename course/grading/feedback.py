@@ -41,7 +41,7 @@ def write_feedback_zip(
         return []
     folder.write(NAME, _zipped(files))
     remarks = [
-        f"{NAME} has feedback on {sent} hand-ins for {'Moodle' if is_moodle else 'Canvas'}."
+        f"{NAME} is for {'Moodle' if is_moodle else 'Canvas'}. Hand-ins with feedback: {sent}."
     ]
     if by_hand:
         remarks.append(

@@ -33,7 +33,7 @@ COMMON_SHARE, COMMON_COUNT = 0.2, 4
 # As if each work had this many more runs of its own, so that a short one cannot score high.
 PADDING = 20
 
-Run = tuple[str, ...]
+Run = tuple[str | int, ...]
 
 
 class Token(NamedTuple):
@@ -42,6 +42,7 @@ class Token(NamedTuple):
     value: str
     start: int
     end: int
+    is_variable: bool = False
 
 
 @dataclass(frozen=True)
@@ -68,15 +69,14 @@ class Work:
 
 
 def code_work(text: str) -> Work:
-    """Variables are all alike, and layout, comments and the words in strings are ignored."""
+    """Variables' names, layout, comments and the words in strings are ignored."""
     tokens = []
     for found in CODE.finditer(text):
         value = "''" if found["string"] else found[0]
         is_call = value in FUNCTIONS and text.startswith("(", found.end())
-        if found["name"] and not (is_call or keyword.iskeyword(value)):
-            value = "name"
+        is_variable = bool(found["name"]) and not (is_call or keyword.iskeyword(value))
         if not found["comment"]:
-            tokens.append(Token(value, *found.span()))
+            tokens.append(Token(value, *found.span(), is_variable))
     return _work(text, tokens, CODE_RUN)
 
 
@@ -92,10 +92,15 @@ def comments_in(code: str) -> list[str]:
 
 
 def _work(text: str, tokens: list[Token], length: int) -> Work:
-    values, runs = [token.value for token in tokens], dict[Run, list[tuple[int, int]]]()
+    """In a run, a variable is known by the place where it first appears."""
+    runs: dict[Run, list[tuple[int, int]]] = {}
     for i in range(len(tokens) - length + 1):
-        span = tokens[i].start, tokens[i + length - 1].end
-        runs.setdefault(tuple(values[i : i + length]), []).append(span)
+        window, first = tokens[i : i + length], dict[str, int]()
+        run = tuple(
+            first.setdefault(value, place) if is_variable else value
+            for place, (value, _, _, is_variable) in enumerate(window)
+        )
+        runs.setdefault(run, []).append((window[0].start, window[-1].end))
     return Work(text, runs)
 
 
