@@ -8,7 +8,7 @@ from pathlib import Path
 
 from course.errors import CourseError
 from course.grading.files import Folder
-from course.grading.gradebook import FORMAT, Grade
+from course.grading.gradebook import FORMAT, Grade, read_gradebook
 from course.grading.masters import instructor_folder, load_master
 from course.grading.outputs import GradedLab, republish
 from course.grading.policy import Policy, read_policy
@@ -49,6 +49,7 @@ def write_gradebook(folders: Sequence[Path], out: Path) -> list[str]:
             "if it does not count."
         )
     order = [name for name in policy.labs or places if name in places]
+    before = {name: read_gradebook(places[name]) for name in order}
     labs = [republish(load_master(name), places[name]) for name in order]
     roster, folder = (
         next((lab.roster for lab in labs[::-1] if lab.roster), None),
@@ -75,6 +76,10 @@ def write_gradebook(folders: Sequence[Path], out: Path) -> list[str]:
     remarks = [
         f"{out / NAME} has {len(students)} students and the labs {', '.join(order)}."
     ]
+    if changed := [name for name in order if read_gradebook(places[name]) != before[name]]:
+        remarks.append(
+            f"Brought up to date, so upload their own files again: {', '.join(changed)}."
+        )
     to_come = [
         name for name, lab in policy.labs.items() if lab.weight and name not in places
     ]
