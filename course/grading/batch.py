@@ -27,6 +27,7 @@ from course.grading.rosters import Person, Roster
 from course.grading.sandbox import CannotStart, Limits, require_sandbox
 from course.grading.store import Store, stored_about
 from course.grading.submissions import Submission, read_submissions
+from course.grading.variants import Recipients, covering, with_all_questions
 from course.grading.written import read_prose
 
 
@@ -52,23 +53,24 @@ def grade_class(
         raise CourseError("--out must not be the folder of submissions itself.")
     require_sandbox(limits, [master.path, source or out, out])
     seed = master.seed(seed)
+    recipients = Recipients.read(master, seed)
     with sole_use(out):
         store = Store(out, master)
         store.start_run(seed, limits, site)
         remarks = store.remarks
         if not roster and (roster := store.roster()):
             remarks.append("The roster is the one that was last given with --roster.")
-        entries = _take_in(master, source, out, store, roster, forget, remarks)
+        asked = with_all_questions(master) if recipients.roster.people else master
+        entries = _take_in(asked, source, out, store, roster, forget, remarks)
         submissions = [entry.submission for entry in entries]
-        before = gradebook.stored_marks(
-            master, out, {one.student: store.outdated(one) for one in submissions}
-        )
+        outdated = {one.student: store.outdated(one) for one in submissions}
+        before = gradebook.stored_marks(covering(master, outdated.values()), out, outdated)
         results = {one.student: store.load(one) for one in submissions}
         waiting = [one for one in submissions if one.notebook and not results[one.student]]
         if reused := sum(map(bool, results.values())):
             remarks.append(f"Results kept from an earlier run: {reused}.")
         if waiting:
-            failures = _mark_all(master.key(seed), waiting, store, limits, jobs, out)
+            failures = _mark_all(recipients, waiting, store, limits, jobs, out)
             results |= {one.student: store.load(one) for one in waiting}
             entries = [
                 replace(e, submission=failures.get(e.submission.student, e.submission))
@@ -134,7 +136,7 @@ def _take_in(
 
 
 def _mark_all(
-    key: Key,
+    recipients: Recipients,
     waiting: list[Submission],
     store: Store,
     limits: Limits,
@@ -142,10 +144,19 @@ def _mark_all(
     out: Path,
 ) -> dict[str, Submission]:
     """Save a result for each submission. Those that get none come back with the reason."""
-    cancelled, failures = threading.Event(), {}
+    cancelled, failures = threading.Event(), dict[str, Submission]()
+    keys: dict[str, Key] = {}
+    for one in waiting:  # before any thread starts, since a master runs in its own folder
+        earlier = None if store.is_resubmitted(one) else store.outdated(one)
+        try:
+            keys[one.student] = recipients.key_for(one, earlier)
+        except Ungradable as error:
+            failures[one.student] = replace(one, reason=str(error))
+    waiting = [one for one in waiting if one.student in keys]
 
     def work(submission: Submission) -> None:
         assert submission.notebook
+        key = keys[submission.student]
         try:
             store.save(submission, mark(key, submission.notebook, limits, cancelled))
             return

@@ -45,12 +45,26 @@ def release(
     seed: Seed = None,
     site: Site = "",
     force: Force = False,
+    roster: Annotated[
+        Path | None,
+        typer.Option(
+            help="Give each student in this Canvas or Moodle roster their own variant."
+        ),
+    ] = None,
+    column: Annotated[
+        str | None, typer.Option(help="The roster's column for this lab's grade.")
+    ] = None,
+    exam: Annotated[
+        bool, typer.Option("--exam", help="Keep all the right results out of the notebook.")
+    ] = False,
 ) -> None:
     """Write a lab's student notebook, its solution and its Gradescope package."""
     from course.grading.masters import load_master
     from course.grading.release import release_lab
+    from course.grading.rosters import read_roster
 
-    _say(release_lab(load_master(lab), out, seed, _checked(site), force))
+    people = read_roster(roster, lab, column) if roster else None
+    _say(release_lab(load_master(lab), out, seed, _checked(site), force, people, exam))
 
 
 @app.command()

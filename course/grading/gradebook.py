@@ -95,8 +95,10 @@ def combine(
     lateness: Lateness,
 ) -> Grade:
     """The total is the sum of the marks given so far, and is always out of the lab's full marks."""
-    work, code = entry.submission, master.lab.practice
     verdicts = result.verdicts if result else {}
+    if result and master.common and not master.personal & verdicts.keys():
+        master = master.common  # this student was given no variant
+    work, code = entry.submission, master.lab.practice
     reading = read_prose(master, work, [n for n in verdicts if verdicts[n].status == BLANK])
     subjects = _subjects(master, work, result, reading)
     rulings = {name: judgements.ruling(subject) for name, subject in subjects.items()}
@@ -105,7 +107,7 @@ def combine(
     marks |= {
         name: one.mark
         for name, one in overrides.items()
-        if one.mark is not None and name != TOTAL
+        if one.mark is not None and name in master.marks
     }
     total, unmarked = None, []
     if all(marks[name] is not None for name in code):
@@ -127,6 +129,9 @@ def combine(
     ]
     if work.notebook and not result and not work.reason:
         remarks.append("its run did not finish: see `course grade`")
+    text = "".join(cell.source for cell in work.notebook.cells) if work.notebook else ""
+    if text and result and master.personal and not any(n in text for n in master.personal):
+        remarks.append("lacks the questions of the variant that this student was given")
     if lateness.is_excused:
         remarks.append("excused by the policy")
     if others := [name for name in work.passed_over if name not in work.reason]:
@@ -246,7 +251,16 @@ def gradebook_rows(master: Master, grades: Sequence[Grade]) -> list[list[object]
             if grade.lateness.is_late
             else [""] * 3
         )
-        rows.append([*start, *grade.marks.values(), *late, grade.reason, work.file, FORMAT])
+        rows.append(
+            [
+                *start,
+                *map(grade.marks.get, master.marks),
+                *late,
+                grade.reason,
+                work.file,
+                FORMAT,
+            ]
+        )
     return rows
 
 
@@ -281,7 +295,7 @@ def changes(
     lines = []
     for grade in grades:
         old = before.get(grade.student, {})
-        new = {name: grade.marks[name] for name in master.lab.practice}
+        new = {name: grade.marks.get(name) for name in [*master.lab.practice, *old]}
         if changed := [n for n in old if as_text(old[n]) not in ("", as_text(new[n]))]:
             details = (
                 f"{n} {as_text(old[n])} → {as_text(new[n]) or 'none'}" for n in changed

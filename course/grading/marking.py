@@ -104,7 +104,7 @@ class _Run:
     ) -> None:
         self.limits, self.cancelled = limits, cancelled
         self.practice = {question.name: question for question in key.practice}
-        cells = {f"code cell {i}": cell for i, cell in enumerate(notebook.code_cells, 1)}
+        cells = {f"cell {i}": cell for i, cell in notebook.code_cells.items()}
         self.code = {
             # The lab's own cells go first, so that deleting or breaking one costs nothing.
             "given": {f"given cell {i}": code for i, code in enumerate(key.given, 1)},

@@ -42,8 +42,13 @@ class Master:
     """The data that goes wherever the notebook does."""
     held_back: dict[int, Cell] = field(default_factory=dict)
     """The cells that only a variant has, by their number."""
-    personal: frozenset[str] = frozenset()
-    """In a variant, the questions that those cells add."""
+    common: "Master | None" = None
+    """In a variant, the lab without those cells."""
+
+    @property
+    def personal(self) -> set[str]:
+        """The questions that a variant adds."""
+        return self.marks.keys() - self.common.marks.keys() if self.common else set()
 
     @property
     def name(self) -> str:

@@ -59,21 +59,21 @@ class Notebook:
     """The functions that the lab asks for."""
 
     @cached_property
-    def code_cells(self) -> list[Cell]:
-        """The cells to run, with the code in text cells if an answer is found only there."""
+    def code_cells(self) -> dict[int, Cell]:
+        """The cells to run by number, with the code in text cells if an answer is found only there."""
         if not self.answers_in_text:
-            return [cell for cell in self.cells if cell.kind == "code"]
+            return {i: cell for i, cell in enumerate(self.cells, 1) if cell.kind == "code"}
         cells = (replace(cell, kind="code", source=self._code(cell)) for cell in self.cells)
-        return [
-            new
-            for old, new in zip(self.cells, cells, strict=True)
+        return {
+            i: new
+            for i, (old, new) in enumerate(zip(self.cells, cells, strict=True), 1)
             if old.kind == "code" or new.source
-        ]
+        }
 
     @property
     def code(self) -> list[str]:
         """The text of the cells to run."""
-        return [cell.source for cell in self.code_cells]
+        return [cell.source for cell in self.code_cells.values()]
 
     @cached_property
     def answers_in_text(self) -> list[str]:

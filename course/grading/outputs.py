@@ -25,6 +25,7 @@ from course.grading.resubmissions import first_seen, held_if_changed
 from course.grading.rosters import Roster
 from course.grading.store import Store, stored_about
 from course.grading.tables import BOM, csv_text
+from course.grading.variants import covering
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def republish(master: Master, out: Path) -> GradedLab:
         roster = store.roster()
         entries = enrol(store.hand_ins(), roster)
         results = {e.submission.student: store.load(e.submission) for e in entries}
-        before = gradebook.stored_marks(master, out, {})
+        before = gradebook.stored_marks(covering(master, results.values()), out, {})
         return publish(master, store, entries, results, before, roster)
 
 
@@ -80,6 +81,7 @@ def publish(
     roster: Roster | None,
 ) -> GradedLab:
     """Write the gradebook, the pages and the uploads. `before` has the earlier marks for code."""
+    master = covering(master, results.values())
     folder, remarks = Folder(store.folder.parent), list[str]()
     grades = _grades(master, store, entries, results, folder, remarks)
     changes = gradebook.changes(master, before, grades)

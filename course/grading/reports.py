@@ -88,7 +88,9 @@ def _statistics(master: Master, grades: Sequence[Grade]) -> dict[str, Any]:
     out_of = sum(master.marks[name] for name in (code if code_only else master.marks))
     scores = [g.total or 0 for g in graded]
     if code_only:
-        marks = ([grade.marks[name] for name in code] for grade in graded)
+        marks = (
+            [grade.marks[name] for name in code if name in grade.marks] for grade in graded
+        )
         scores = [sum(filter(None, row)) for row in marks if None not in row]
     percents = [100 * score / out_of for score in scores]
     verdicts = [pair for g in grades if g.result for pair in g.result.verdicts.items()]
@@ -103,7 +105,7 @@ def _statistics(master: Master, grades: Sequence[Grade]) -> dict[str, Any]:
             for name in master.lab.practice
         },
         "earned": {
-            name: [g.marks[name] for g in graded if g.marks[name] is not None]
+            name: [g.marks[name] for g in graded if g.marks.get(name) is not None]
             for name in code
         },
         "zeros": [

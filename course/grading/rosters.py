@@ -105,7 +105,12 @@ class Roster:
         index: dict[str, list[Person]] = {}
         for person in self.people:
             team = [f"team {simplified(person.team)}"] if simplified(person.team) else []
-            for key in (f"#{person.lms_id}", *person.aliases, *team):
+            for key in {
+                f"#{person.lms_id}",
+                simplified(person.student),
+                *person.aliases,
+                *team,
+            }:
                 index.setdefault(key, []).append(person)
         return index
 

@@ -13,6 +13,7 @@ from course.grading.passages import Comparison, code_work, comments_in, prose_wo
 from course.grading.reports import TEMPLATES
 from course.grading.store import Store, stored_about
 from course.grading.submissions import Submission, listed, read_submissions
+from course.grading.variants import with_all_questions
 from course.grading.written import read_prose
 
 NAME, MOST_PAIRS, LEAST_SCORE, MOST_CHARACTERS = "similarity.html", 30, 0.1, 60_000
@@ -82,7 +83,7 @@ def _lab_texts(master: Master) -> tuple[Author, Author]:
     """What every student was given, and the solution."""
     given: dict[str, list[str]] = {"code": [], "markdown": [], "raw": []}
     solved: dict[str, list[str]] = {"code": [], "markdown": [], "raw": []}
-    for cell, _, block in placed_cells(master.notebook):
+    for cell, _, block in placed_cells(with_all_questions(master).notebook):
         source = without_ignored(cell.source)
         if block != "solution":
             given[cell.kind].append(source)

@@ -6,6 +6,7 @@ import pprint
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -114,17 +115,23 @@ class Recipients:
         """One person's lab."""
         return variant_of(self.master, self.seed, identity_of(person))
 
-    def key_for(self, one: Submission, personal: set[str]) -> Key:
-        """The key for whoever handed this in. `personal` names the variants' questions."""
+    def key_for(self, one: Submission, earlier: Result | None) -> Key:
+        """The key for whoever handed this in. A file that has an `earlier` result keeps its questions."""
         assert one.notebook
-        if owners := self.roster.owners(one):
+        is_personal = bool(self._personal & defined_in(one.notebook.code))
+        was_common = earlier and not self._personal & earlier.verdicts.keys()
+        if (owners := self.roster.owners(one)) and (is_personal or not was_common):
             return self.variant(owners[0]).key(self.seed)
-        if personal & defined_in(one.notebook.code):
+        if is_personal:
             raise Ungradable(
-                f"it answers a variant, but {self.roster.path.name} in instructor/variants/ "
-                "lists none for this student: release again with a roster that has them"
+                f"it answers a variant, but instructor/variants/{self.roster.path.name} has "
+                "none for this student: release again with a roster that lists them"
             )
         return self.master.key(self.seed)
+
+    @cached_property
+    def _personal(self) -> set[str]:
+        return with_all_questions(self.master).personal
 
 
 def record_path(master: Master) -> Path:
@@ -137,11 +144,11 @@ def _with_personal_questions(master: Master, secret: str) -> Master:
     lab = master.lab.for_variant(secret)
     run_cells(master.path, master.held_back, lab.check.namespace)
     cells = [master.held_back.get(i, cell) for i, cell in enumerate(master.notebook.cells)]
-    variant = replace(master, notebook=Notebook(cells), lab=lab)
+    variant = replace(master, notebook=Notebook(cells), lab=lab, common=master)
     require_complete(variant)
     if lab.practice.keys() == master.lab.practice.keys():
         raise CourseError(f"{master.path}: its VARIANT block needs a question in code.")
-    return replace(variant, personal=frozenset(variant.marks.keys() - master.marks.keys()))
+    return variant
 
 
 def _filled(variant: Master) -> Notebook:

@@ -9,12 +9,13 @@ from functools import cache
 
 import numpy as np
 
-from course.grading.masters import lab_names, load_master
+from course.grading.masters import load_master
 from instructor.answers import answers_to
 from lib.labs import SelfCheck
 from tests.support import ROOT
 
-LABS = lab_names(ROOT / "instructor")
+# These have answers in instructor/answers/. A lab that an instructor adds needs none.
+LABS = ["anomaly", "kmeans", "regularization", "spectral"]
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,K-means quiz (71),K-means lab (72),Current Score
 ,,,,,Manual Posting,,

@@ -14,6 +14,8 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 from course.book import read_notebook
 from course.grading.notebooks import METADATA_KEY
+from course.grading.release import labs_in_book
+from course.grading.variants import with_all_questions
 from instructor.answers import answers_to, edited
 from instructor.answers.breaches import BREACHES, HARMLESS
 from lib.labs import SelfCheck
@@ -26,10 +28,9 @@ from tests.grading.classroom import LABS, handed_out, key, master, namespace_of,
 from tests.grading.mutants import mutants
 from tests.support import ROOT
 
-COURSE_LABS = ["regularization", "kmeans", "spectral", "anomaly"]
-QUESTIONS = [(lab, name) for lab in COURSE_LABS for name in answers_to(lab)]
+QUESTIONS = [(lab, name) for lab in LABS for name in answers_to(lab)]
 MISTAKES = [(lab, q, name) for lab, q in QUESTIONS for name in answers_to(lab)[q].mistakes]
-every_lab = pytest.mark.parametrize("lab", LABS)
+every_lab = pytest.mark.parametrize("lab", labs_in_book(ROOT / "instructor"))
 every_question = pytest.mark.parametrize(("lab", "name"), QUESTIONS)
 both_ways = pytest.mark.parametrize("way", [0, 1])
 
@@ -68,7 +69,7 @@ def test_a_right_answer_passes_the_self_check(lab, name, way):
 
 
 @pytest.mark.parametrize("seed", ["tests", "b"])
-@pytest.mark.parametrize("lab", COURSE_LABS)
+@pytest.mark.parametrize("lab", LABS)
 def test_right_answers_pass_on_fresh_inputs(lab, seed):
     for way in (0, 1):
         namespace = namespace_of(*right_answers(lab, way))
@@ -218,12 +219,12 @@ for path in pathlib.Path("chapters").glob("*/lab.ipynb"):
     done = subprocess.run(
         [sys.executable, "-c", program], cwd=ROOT, capture_output=True, text=True
     )
-    assert set(done.stdout.split()) >= set(COURSE_LABS), done.stderr
+    assert set(done.stdout.split()) >= set(LABS), done.stderr
 
 
 @every_lab
 def test_each_hint_links_to_a_section_that_exists(lab):
-    questions = master(lab).lab.practice.values()
+    questions = with_all_questions(master(lab)).lab.practice.values()
     for page, section in {(m.page, m.section) for q in questions for m in q.mistakes}:
         cells = read_notebook(ROOT / f"chapters/{page}.ipynb").cells
         prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
@@ -233,7 +234,7 @@ def test_each_hint_links_to_a_section_that_exists(lab):
         )
 
 
-@pytest.mark.parametrize("lab", COURSE_LABS)
+@pytest.mark.parametrize("lab", LABS)
 def test_most_marks_are_for_what_the_book_does_not_answer(lab):
     definition, marks = master(lab).lab, master(lab).marks
     new = set(definition.practice) - definition.answered_by_book
@@ -261,7 +262,7 @@ def test_the_books_copy_is_in_step_with_its_master(lab):
         assert old.source == new.source or "self_check(" in new.source
     # The recorded digits vary with the machine, so that cell is compared by what it accepts.
     check = SelfCheck(master(lab).lab.check.namespace, recorded(lab))
-    assert all(check.verdict(name).right for name in master(lab).lab.practice)
+    assert check.ready(*master(lab).lab.practice)
 
 
 @every_lab
@@ -278,9 +279,9 @@ def test_the_books_copy_holds_no_solution(lab):
         assert not any(criterion in text for _, criterion in question.rubric)
 
 
-@every_lab
+@pytest.mark.parametrize("lab", LABS)
 def test_nbval_expects_full_marks_of_the_master_and_none_of_the_blank(lab):
-    full = sum(question.marks for question in master(lab).lab.practice.values())
-    for path, marks in [(f"instructor/{lab}", full), (f"chapters/{lab}/lab", 0)]:
+    for path, share in [(f"instructor/{lab}", 1), (f"chapters/{lab}/lab", 0)]:
         summary = read_notebook(ROOT / f"{path}.ipynb").cells[-1].outputs[0].text
-        assert f"\n{marks:g} of {full:g} marks" in summary
+        earned, full = map(float, re.search(r"(\S+) of (\S+) marks", summary).groups())
+        assert earned == share * full and full >= 20
