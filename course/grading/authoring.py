@@ -171,6 +171,7 @@ class Lab:
                 tolerance,
                 dict(parts or {}),
                 [one.where for one in drawn],
+                is_personal=bool(variant),
             )
             _require_right(question, right, "its solution")
             return question

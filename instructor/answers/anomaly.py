@@ -204,6 +204,10 @@ def lasting_alarms(X, mean, cov, shift, limit):
                 {"total *= not alarms[-1]": "pass"},
                 {"first = t + 1": "pass"},
             ),
+            "shift has the wrong sign": (
+                {"    evidence =": "    shift = -shift\n    evidence ="},
+                {"X - shift": "X + shift"},
+            ),
         },
     ),
     "discoveries": Answers(
@@ -249,6 +253,16 @@ def discoveries(train, held_out, new, rate):
                 {
                     "if sum(p <= rate * r / n) >= r": "if all(sum(p <= rate * s / n) >= s for s in range(r + 1))"
                 },
+            ),
+            "results left in sorted order": (
+                {
+                    "return p, np.isin(range(len(p)), order[:count])": "return sorted(p), np.arange(len(p)) < count"
+                },
+                {"return p, p <=": "return np.sort(p), np.sort(p) <="},
+            ),
+            "fitted to the held-out rows": (
+                {"fit_gaussian(train)": "fit_gaussian(held_out)"},
+                {"    P, n =": "    train = held_out\n    P, n ="},
             ),
         },
     ),

@@ -292,6 +292,10 @@ def lloyd_with_gaps(X, centroids):
                 {"np.isnan(new), centroids, new": "True, new, new"},
                 {"sizes, centroids)": "sizes, 0)"},
             ),
+            "stops after one iteration": (
+                {"range(200)": "range(1)"},
+                {"len(seen) < 2 or seen[-1] != seen[-2]": "not seen"},
+            ),
         },
     ),
 }

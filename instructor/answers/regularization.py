@@ -170,6 +170,14 @@ def shrink_groups(z, groups, t):
                 {"np.where(lengths > 0, lengths, 1)": "lengths"},
                 {"length <= t": "length < t"},
             ),
+            "last group skipped": (
+                {"return z *": "return (groups < max(groups)) * z *"},
+                {"if length <= t": "if length <= t or group == max(groups)"},
+            ),
+            "not divided by the length": (
+                {" / np.where(lengths > 0, lengths, 1)": ""},
+                {"value - t * value / length": "value * (length - t)"},
+            ),
         },
     ),
     "balanced_cost": Answers(
@@ -203,6 +211,14 @@ def balanced_cost(X, y, intercept, coef, lam):
                 {
                     "    z =": "    log_expit = lambda z: np.log(np.clip(expit(z), 1e-15, 1))\n    z ="
                 },
+            ),
+            "penalty multiplied by n": (
+                {"/ 2 / len(y)": "/ 2 * len(y)"},
+                {"(2 * len(X))": "2 * len(X)"},
+            ),
+            "intercept left out of the scores": (
+                {" + intercept": ""},
+                {" + intercept": ""},
             ),
         },
     ),
@@ -254,6 +270,17 @@ def forward_errors(X, y, lams, first, step):
                     ".sum(axis=1)": ".mean(axis=1)",
                     "(len(y) - first)": "((end - first) / step)",
                 },
+            ),
+            "intercept left out of the predictions": (
+                {"y[rows] - b - ": "y[rows] - "},
+                {"[b + Z @ w": "[Z @ w"},
+            ),
+            "errors carried from one λ to the next": (
+                {
+                    "    errors = []": "    errors, squares = [], []",
+                    "        squares = []\n": "",
+                },
+                {"    return total": "    total = total.cumsum()\n    return total"},
             ),
         },
     ),

@@ -202,6 +202,18 @@ def spread_labels(X, labels, sigma):
                 {"    return F": "    F[known] = 0\n    return F"},
                 {"step, fixed)": "step, step @ fixed)"},
             ),
+            "classes returned in place of scores": (
+                {"return F": "return F.argmax(1)"},
+                {"step, fixed)": "step, fixed).argmax(1)"},
+            ),
+            "labelled rows left out": (
+                {"return F": "return F[free]"},
+                {"step, fixed)": "step, fixed)[labels < 0]"},
+            ),
+            "last class left out": (
+                {"return F": "return F[:, :-1]"},
+                {"max(labels) + 1": "max(labels)"},
+            ),
         },
     ),
 }

@@ -116,6 +116,8 @@ def _resemblance(question: Question, outcomes: list[Outcome], part: int) -> floa
     is_real = all(getattr(as_numbers(one), "dtype", None) == float for one in expected)
     if question.random or question.view or not is_real:
         return 0
+    if question.is_personal or question.is_value:  # a copy, or a guess, would resemble it
+        return 0
     return resemblance(
         *([one[i] for i in ordinary] for one in (returned, expected, question.inputs))
     )

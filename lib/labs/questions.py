@@ -67,6 +67,8 @@ class Question:
     """For each input, the edge case that it tests, such as "m is 0", or else no text."""
     is_sealed: bool = False
     """If so, `expected` has only the form of each result, or None."""
+    is_personal: bool = False
+    """Whether it has one student's own constants."""
 
     @property
     def is_value(self) -> bool:
