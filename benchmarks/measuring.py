@@ -13,6 +13,8 @@ from threadpoolctl import threadpool_limits
 Job = Callable[[], Any]
 
 ROUNDS, BURST_SECONDS = 3, 0.05
+# A run this long varies little, and hardly gains from warming up, so its first time stands.
+LONG_SECONDS = 0.5
 # Idle BLAS and OpenMP threads spin for a while, and would be charged to whoever runs next.
 SETTLING_SECONDS = 0.12
 
@@ -30,7 +32,7 @@ class Case:
     tolerance: float = 1e-6
     """Losses within this share of each other are equally good."""
     others: Mapping[str, Job] = field(default_factory=dict)
-    """Other libraries, which are listed beside the peer whatever their answer."""
+    """Other libraries, which on request are listed beside the peer whatever their answer."""
 
 
 @dataclass(frozen=True)
@@ -40,13 +42,11 @@ class Result:
     peer: str
     our_seconds: float
     peer_seconds: float
-    lone_peer_seconds: float
-    """The same peer held to one thread, which can be quicker: its pools may get in each other's way."""
     our_megabytes: float
     peer_megabytes: float
     answer: str
     others: dict[str, tuple[float, str]]
-    """For each other library: its seconds, and how our answer compares with its own."""
+    """For each other contender: its seconds, and how our answer compares with its own."""
 
     @property
     def ratio(self) -> float:
@@ -54,40 +54,41 @@ class Result:
         return self.peer_seconds / self.our_seconds
 
 
-def measure(case: Case) -> Result:
-    """Medians over interleaved rounds. A first run warms up, and gives the answer and the memory."""
-    jobs = {"ours": case.ours, **case.peers, **case.others}
-    losses, first, megabytes = {}, {}, {}
+def measure(case: Case, with_others: bool = False) -> Result:
+    """Medians over interleaved rounds. A first run warms up, and gives the answer."""
+    others = dict(case.others) if with_others else {}
+    jobs = {"ours": case.ours, **case.peers, **others}
+    losses, first = {}, {}
     for name, job in jobs.items():
-        answer, first[name], megabytes[name] = first_run(job)
-        losses[name] = case.loss(answer)
+        start = time.perf_counter()
+        answer = job()
+        first[name], losses[name] = time.perf_counter() - start, case.loss(answer)
     margin = case.tolerance * abs(losses["ours"])
     good_enough = max(losses["ours"], min(losses[name] for name in case.peers)) + margin
     rivals = [name for name in case.peers if losses[name] <= good_enough]
     quickest = min(first[name] for name in rivals)
-    rivals = [name for name in rivals if first[name] < 2 * quickest + 0.2]
+    rivals = [name for name in rivals if first[name] < 2 * quickest + 0.05]
 
-    times: dict[str, list[float]] = {name: [] for name in ["ours", *rivals, *case.others]}
+    times: dict[str, list[float]] = {name: [] for name in ["ours", *rivals, *others]}
     for _ in range(ROUNDS):
-        for name in times:
-            times[name].append(seconds_of(jobs[name]))
+        for name, runs in times.items():
+            is_long = name != "ours" and first[name] > LONG_SECONDS
+            runs.append(first[name] if is_long else seconds_of(jobs[name]))
     medians = {name: statistics.median(values) for name, values in times.items()}
     peer = min(rivals, key=medians.__getitem__)
-    with threadpool_limits(1):
-        lone = statistics.median(seconds_of(jobs[peer]) for _ in range(ROUNDS))
-    return Result(
-        peer,
-        medians["ours"],
-        medians[peer],
-        lone,
-        megabytes["ours"],
-        megabytes[peer],
-        _verdict(losses["ours"], losses[peer], margin),
-        {
-            name: (medians[name], _verdict(losses["ours"], losses[name], margin))
-            for name in case.others
-        },
-    )
+    _, _, our_megabytes = first_run(case.ours)
+    _, traced, peer_megabytes = first_run(jobs[peer])
+    if first[peer] > LONG_SECONDS:  # in case its one run was disturbed
+        medians[peer] = min(medians[peer], traced)
+    verdicts = {name: _verdict(losses["ours"], losses[name], margin) for name in jobs}
+    beside = {name: (medians[name], verdicts[name]) for name in others}
+    if with_others:
+        # This can be quicker, because the peer's thread pools may get in each other's way.
+        with threadpool_limits(1):
+            lone = statistics.median(seconds_of(jobs[peer]) for _ in range(ROUNDS))
+        beside[f"{peer}, on one thread"] = lone, verdicts[peer]
+    times_taken = medians["ours"], medians[peer]
+    return Result(peer, *times_taken, our_megabytes, peer_megabytes, verdicts[peer], beside)
 
 
 def seconds_of(job: Job) -> float:
