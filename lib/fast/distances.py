@@ -13,6 +13,7 @@ import numpy as np
 from lib.checks import Floats, Indices, Numbers
 from lib.distances import subtracted_distances
 from lib.fast.blocks import BLOCK_ENTRIES, NARROW, for_blocks, row_blocks, squared_norms
+from lib.fast.threads import in_parallel
 
 # Below this many subtractions, setting up a matrix product costs more than it saves.
 TINY_JOB = 2**14
@@ -78,6 +79,22 @@ def expanded_distances(centres: Floats, X: Numbers) -> Floats:
         max(centres.shape),
     )
     return result
+
+
+def gaussian_tiles(X: Floats, sigma: float, side: int = 256) -> Floats:
+    """exp(−‖xᵢ − xⱼ‖² / 2σ²) for all pairs. Each tile above the diagonal is mirrored below it."""
+    W = np.empty((len(X), len(X)))
+
+    def fill(start: int) -> None:
+        measure = Ruler(X[(rows := slice(start, start + side))])
+        for first in range(start, len(X), side):
+            tile = measure(X[(columns := slice(first, first + side))])
+            np.exp(tile / sigma * (-0.5 / sigma), out=tile)
+            tile = np.minimum(tile, tile.T) if first == start else tile
+            W[rows, columns], W[columns, rows] = tile, tile.T
+
+    in_parallel(fill, range(0, len(X), side))
+    return W
 
 
 def _measurer(centres: Floats, X: Numbers) -> Callable[[Numbers], Floats]:

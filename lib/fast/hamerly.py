@@ -128,9 +128,13 @@ class RunningSums:
     def transfer(self, rows: Indices, before: Indices) -> None:
         """Take these rows out of the clusters `before`, and into their present ones."""
         after, k = self._labels.take(rows), self._k
-        for block in row_blocks(len(rows), self._X.shape[1]):
-            points = take_rows(self._X, rows[block])
-            self._sums += self._sum(points, after[block]) - self._sum(points, before[block])
+
+        def change(block: slice) -> Numbers:
+            points = take_rows(self._X, rows[block]).astype(np.float64, copy=False)
+            return self._sum(points, after[block]) - self._sum(points, before[block])
+
+        if len(rows):
+            self._sums += sum_of_blocks(change, len(rows), d := self._X.shape[1], 4 * d)
         self._sizes += np.bincount(after, minlength=k) - np.bincount(before, minlength=k)
         self.are_fresh = False
 

@@ -21,7 +21,8 @@ from scipy.linalg.blas import daxpy, dsymv, dtrsv
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh, splu
 
-from lib.checks import Floats
+from lib.checks import Floats, Numbers
+from lib.fast.block_lanczos import by_block_lanczos
 from lib.fast.blocks import for_blocks
 from lib.fast.multigrid import by_multigrid
 from lib.fast.threads import one_blas_thread
@@ -40,6 +41,8 @@ FLAT = 3
 # Multigrid starts from a coarse graph, which could hide a faintly attached part. So it serves
 # only the default graph, which has none, and which alone asks for this loose tolerance.
 MULTIGRID_ROWS, LOOSE = 10_000, 1e-3
+# A run stops at the wrong one of two close eigenvalues with a chance of about its tolerance / their gap.
+TIGHT = 1e-5
 
 
 class DenseLaplacian:
@@ -62,18 +65,22 @@ class DenseLaplacian:
         """3 − L. Products are so dear here that a higher degree saves nothing."""
         return lambda v: 3 * v - self.times(v)
 
-    def inverse(self) -> Operator:
-        """(L + SHIFT)⁻¹, by Cholesky's factorization."""
-        L = np.empty(self.W.shape)
+    def shifted(self, shift: float, dtype: type = np.float64) -> Numbers:
+        """L + shift."""
+        L: Numbers = np.empty(self.W.shape, dtype)
 
         def fill(block: slice) -> None:
-            rows = self.W.T[block, block.start :] / self.roots[block.start :]
-            rows /= -self.roots[block, None]
-            np.multiply(rows, rows < -NEGLIGIBLE, out=L[block, block.start :])
+            rows = self.W.T[block] * (1 / self.roots)
+            rows *= -1 / self.roots[block, None]
+            np.multiply(rows, rows < -NEGLIGIBLE, out=L[block])
 
         for_blocks(fill, len(L), len(L))
-        np.fill_diagonal(L, self.diagonal + SHIFT)
-        C, _ = linalg.cho_factor(L.T, lower=True, overwrite_a=True, check_finite=False)
+        np.fill_diagonal(L, self.diagonal + shift)
+        return L
+
+    def inverse(self) -> Operator:
+        """(L + SHIFT)⁻¹, by Cholesky's factorization."""
+        C, _ = linalg.cho_factor(self.shifted(SHIFT).T, True, True, check_finite=False)
         return lambda v: dtrsv(C, dtrsv(C, v, lower=1), lower=1, trans=1)
 
 
@@ -118,8 +125,9 @@ class SparseLaplacian:
 
     def inverse(self) -> Operator:
         """(L + SHIFT)⁻¹, by SuperLU in an order that uses the symmetry."""
-        A, options = self.shifted(SHIFT).T, {"SymmetricMode": True}
-        return splu(A, "MMD_AT_PLUS_A", 0, relax=4, panel_size=4, options=options).solve
+        A, options = self.shifted(SHIFT).T, {"SymmetricMode": True, "Equil": False}
+        factors = splu(A, "MMD_AT_PLUS_A", 0, relax=1, panel_size=1, options=options)
+        return partial(factors.solve, trans="T")  # the same, as L is symmetric, but quicker
 
 
 Laplacian = DenseLaplacian | SparseLaplacian
@@ -130,10 +138,8 @@ def smallest_eigenpairs(
 ) -> Pairs | None:
     """The first eigenpairs of R⁻¹(D − W)R⁻¹ beyond its `null` space; None if they do not converge."""
     L = (DenseLaplacian if isinstance(W, np.ndarray) else SparseLaplacian)(W, roots)
-    null, found = null[L.order].T, None
-    may_coarsen = tolerance >= LOOSE and len(roots) > MULTIGRID_ROWS and not L.is_flat
-    if may_coarsen and isinstance(L, SparseLaplacian):
-        found = _by_lobpcg(L, null, wanted)
+    null = null[L.order].T
+    found = _by_blocks(L, null, wanted, tolerance)
     if not found and not L.is_flat:
         with suppress(ArpackError):
             found = _by_polynomial(L, null, wanted, tolerance)
@@ -144,11 +150,17 @@ def smallest_eigenpairs(
 
 
 @one_blas_thread()
-def _by_lobpcg(L: SparseLaplacian, null: Floats, wanted: int) -> Pairs | None:
-    rows = by_multigrid(L.shifted(SHIFT), null, wanted)
+def _by_blocks(L: Laplacian, null: Floats, wanted: int, tolerance: float) -> Pairs | None:
+    """The quicker methods, which work in float32 and so serve only a loose tolerance."""
+    rows = None
+    if isinstance(L, DenseLaplacian):
+        if tolerance >= TIGHT:
+            rows = by_block_lanczos(L.shifted(0, np.float32), null, wanted)
+    elif tolerance >= LOOSE and len(L.order) > MULTIGRID_ROWS and not L.is_flat:
+        rows = by_multigrid(L.shifted(SHIFT), null, wanted)
     if rows is None:
         return None
-    values, vectors = _rayleigh_ritz(L, rows)
+    values, vectors = _rayleigh_ritz(L, rows - rows @ null.T @ null)
     return values[:wanted], vectors[:wanted]
 
 
@@ -179,13 +191,12 @@ def _deflated(
     extra: int,
 ) -> Pairs:
     """Find all pairs but the last. Then add single pairs, until the newest comes after those."""
-    run = partial(
-        _run, tolerance=tolerance, rng=np.random.default_rng(0), restarts=L.restarts
-    )
+    run = partial(_run, rng=np.random.default_rng(0), restarts=L.restarts, extra=extra)
     values, found = np.empty(0), null[:0]
     for _ in counted(count(), "eigensolver step"):
         missing = wanted - 1 - len(found)
-        new = run(operator, np.vstack([null, found]), max(missing, 1), extra=extra)
+        enough = tolerance if missing > 0 else min(tolerance, TIGHT / 5)
+        new = run(operator, np.vstack([null, found]), max(missing, 1), enough)
         floor = values[: wanted - 1].max(initial=0) * (1 - tolerance) - 1e-15
         values, found = _rayleigh_ritz(L, np.vstack([found, new]))
         if missing <= 0 and new[0] @ L.times(new[0]) >= floor:

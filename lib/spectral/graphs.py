@@ -23,6 +23,10 @@ def gaussian_graph(X: ArrayLike, sigma: float) -> Floats:
     X, sigma = as_matrix(X), as_positive(sigma, "sigma")
     require_room(len(X), "X", "Use the sparse neighbour graph, by leaving out sigma")
     with np.errstate(over="ignore"):
+        if len(X) > LARGE_GRAPH:
+            from lib.fast.distances import gaussian_tiles
+
+            return with_diagonal(gaussian_tiles(X, sigma), np.zeros(len(X)))
         W = np.exp(-squared_distances(X, X) / sigma / sigma / 2)
     return with_diagonal(np.minimum(W, W.T), np.zeros(len(X)))  # rounding may differ
 
@@ -112,14 +116,13 @@ def components(W: Graph) -> Indices:
         from scipy.sparse.csgraph import connected_components
 
         return in_order_of_appearance(connected_components(W, connection="strong")[1])
-    numbers = np.full(len(W), -1)
+    is_edge, numbers = W > 0, np.full(len(W), -1)
     while numbers.min() < 0:
-        number, waiting = numbers.max() + 1, [numbers.argmin()]
-        numbers[waiting] = number
-        while waiting and numbers.min() < 0:
-            reached = np.flatnonzero((W[waiting.pop()] > 0) & (numbers < 0))
+        number, reached = numbers.max() + 1, np.arange(len(W)) == numbers.argmin()
+        numbers[reached] = number
+        while reached.any() and numbers.min() < 0:
+            reached = is_edge[reached].any(axis=0) & (numbers < 0)
             numbers[reached] = number
-            waiting.extend(reached)
     return numbers
 
 
