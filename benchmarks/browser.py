@@ -1,8 +1,8 @@
 """Time to a first result, against JupyterLite: `python -m benchmarks.browser`, on a quiet machine.
 
 Each side is opened in a new profile of Chromium, from one local server, and runs the same line on the
-same Pyodide and NumPy. JupyterLite uses its lightest page, the REPL. Run `make book` first, or
-name the folder of a built site.
+same Pyodide and NumPy. JupyterLite is timed with the same lab open, and on its lightest page, an empty
+REPL. Run `make book` first, or name the folder of a built site.
 """
 
 import gzip
@@ -18,10 +18,11 @@ from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
+import nbformat
 from deno import find_deno_bin
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from course.book import find_book
+from course.book import code_cells, find_book, read_notebook
 from course.handouts.chromium import find_chromium
 from course.site.building import default_site
 from course.site.packages import BROWSER, PACKING, WHEEL_TAGS
@@ -85,7 +86,16 @@ def build_jupyterlite(scratch: Path) -> None:
     """Build it into `scratch/lite`."""
     copy_pyodide(scratch / "pyodide")
     (source := scratch / "source").mkdir()
-    build = "-m", "jupyterlite_core", "build", "--apps=repl", "--output-dir=../lite"
+    lab = read_notebook(find_book().root / "chapters/kmeans/lab.ipynb")
+    code_cells(lab)[0].source = CODE
+    nbformat.write(lab, source / "lab.ipynb")
+    build = (
+        "-m",
+        "jupyterlite_core",
+        "build",
+        "--contents=lab.ipynb",
+        "--output-dir=../lite",
+    )
     subprocess.run([sys.executable, *build], cwd=source, check=True, capture_output=True)
     file = scratch / "lite/jupyter-lite.json"
     stored = json.loads(file.read_bytes())
@@ -106,10 +116,25 @@ def ours(tab: Page, base: str) -> None:
     tab.keyboard.press("Shift+Enter")
 
 
-def theirs(tab: Page, base: str) -> None:
+def their_lab(tab: Page, base: str) -> None:
+    """Open the same lab, and run the same cell once the kernel will take it."""
+    tab.goto(f"{base}/lite/lab/index.html?path=lab.ipynb", wait_until="commit")
+    tab.locator(".jp-CodeCell .cm-content").first.click()
+    tab.locator('.jp-Notebook-ExecutionIndicator[data-status="idle"]').wait_for()
+    tab.keyboard.press("Shift+Enter")
+
+
+def their_repl(tab: Page, base: str) -> None:
     """Open the REPL, which runs the line as soon as it can."""
     query = urlencode({"kernel": "python", "code": CODE})
     tab.goto(f"{base}/lite/repl/index.html?{query}", wait_until="commit")
+
+
+SIDES = {
+    "this site": ours,
+    "JupyterLite, the lab": their_lab,
+    "JupyterLite, the REPL": their_repl,
+}
 
 
 def first_result(
@@ -147,20 +172,19 @@ def main(site: Path) -> None:
         build_jupyterlite(root)
         base = f"http://127.0.0.1:{start_server(root).server_port}"
         browser = playwright.chromium.launch(executable_path=find_chromium(playwright))
-        times: dict[object, list[float]] = {ours: [], theirs: []}
+        times: dict[str, list[float]] = {side: [] for side in SIDES}
         sizes, checks = {}, []
-        for begin in (ours, theirs) * ROUNDS:
-            tab, seconds, sizes[begin] = first_result(browser, base, root, begin)
-            times[begin].append(seconds)
+        for side, begin in list(SIDES.items()) * ROUNDS:
+            tab, seconds, sizes[side] = first_result(browser, base, root, begin)
+            times[side].append(seconds)
             checks += [check_seconds(tab)] if begin is ours else []
             tab.context.close()
-    we, they = map(statistics.median, times.values())
-    print("| | first result (s) | MB, with the page |\n|---|--:|--:|")
-    print(f"| this site | {we:.1f} | {sizes[ours]:.1f} |")
-    print(f"| JupyterLite | {they:.1f} | {sizes[theirs]:.1f} |")
-    print(
-        f"\n{they / we:.1f} times sooner. A check takes {statistics.median(checks):.2f} s."
-    )
+    print("| | first result (s) | times ours | MB, with the page |\n|---|--:|--:|--:|")
+    for side in SIDES:
+        seconds = statistics.median(times[side])
+        ratio = seconds / statistics.median(times["this site"])
+        print(f"| {side} | {seconds:.1f} | {ratio:.1f} | {sizes[side]:.1f} |")
+    print(f"\nA check takes {statistics.median(checks):.2f} s.")
 
 
 if __name__ == "__main__":
