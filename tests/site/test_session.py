@@ -3,8 +3,11 @@
 import json
 
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook
 
+from course.site.cells import rehearse
 from course.site.runtime.session import MOST_CHARACTERS, Session
+from tests.support import BOOK
 
 RNG = "import numpy as np\nrng, n = np.random.default_rng(0), 2"
 
@@ -127,3 +130,16 @@ def test_a_call_takes_and_gives_json():
     assert call("X.sum", [0]) == {"value": [1, 1]}
     assert call("math:sqrt", [4]) == {"value": 2}
     assert "ValueError" in call("math:sqrt", [-1])["error"]
+
+
+def test_the_rehearsal_names_what_the_browser_lacks():
+    cells = {
+        "from lib.labs.timing import time_limit\nwith time_limit(9): x = 1": "",
+        "import scipy": "needs SciPy",
+        "scipy.pi": "needs SciPy",
+        "import threading\nthreading.Thread().start()": "needs threads",
+        "open('README.md')": "FileNotFoundError",
+        "x + 1": "",
+    }
+    notebook = new_notebook(cells=[new_code_cell(cell) for cell in cells])
+    assert rehearse(BOOK, notebook) == list(cells.values())

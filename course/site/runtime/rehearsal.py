@@ -5,9 +5,12 @@ It reads {"cells": [...], "visible": [...]} as JSON, and prints the obstacle for
 
 import json
 import sys
+import threading
 
-import numpy.random  # noqa: F401  (it must load before the platform is changed)
+# These load before the platform is changed, since they must suit the real one.
+import numpy.random  # noqa: F401
 
+import lib.labs.timing  # noqa: F401
 from course.site.runtime.session import IN_THE_BROWSER
 from course.site.runtime.starting import start
 
@@ -21,9 +24,15 @@ class OtherPackages:
             raise ModuleNotFoundError(f"No module named {name!r}", name=name)
 
 
+def refuse_thread(thread: threading.Thread) -> None:
+    """The browser has no threads, which is reported like a missing package."""
+    raise ImportError(name="threads")
+
+
 if __name__ == "__main__":
     page = json.load(sys.stdin)
     sys.meta_path.insert(0, OtherPackages)
     vars(sys).update(platform="emscripten")  # `lib` takes the path that it takes there
+    threading.Thread.start = refuse_thread  # type: ignore[method-assign, assignment]
     session = start(lambda kind, text: None)
     print(json.dumps([session.run(page["cells"], index) for index in page["visible"]]))
