@@ -2,7 +2,8 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
 TENSORFLOW := environments/tensorflow
-SCRIPTS := --config course/site/browser/deno.json course/site/browser lib/widgets/playgrounds/playground.js
+SCRIPTS := --config course/site/browser/deno.json course/site/browser lib/widgets/playgrounds/playground.js \
+	course/grading/static/marking.js
 SYNC := $(UV) sync --locked --python $(PYTHON)
 
 .PHONY: benchmark book pdf slides serve lab test test-tensorflow lint lock setup setup-all browser

@@ -16,6 +16,15 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
 
 
+def pytest_ignore_collect(collection_path):
+    """A private master, such as an exam, is tested by `course release`, and stores no outputs."""
+    is_master = (
+        collection_path.parent == ROOT / "instructor" and collection_path.suffix == ".ipynb"
+    )
+    is_in_book = (ROOT / f"chapters/{collection_path.stem}/lab.ipynb").exists()
+    return True if is_master and not is_in_book else None
+
+
 def pytest_collection_modifyitems(config, items):
     """Cells that need TensorFlow belong to `make test-tensorflow`."""
     if importlib.util.find_spec("tensorflow") is None:
