@@ -16,6 +16,7 @@ parts:
       - file: chapters/kmeans/starting-points
       - file: chapters/kmeans/choosing-k
       - file: chapters/kmeans/at-work
+      - file: chapters/kmeans/other-ways
       - file: chapters/kmeans/tensorflow
       - file: chapters/kmeans/lab
   - caption: Spectral clustering

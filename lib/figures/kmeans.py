@@ -1,6 +1,6 @@
 """Marks for the k-means pages."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -8,6 +8,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
+from scipy.optimize import linear_sum_assignment
 
 from lib.checks import Floats, Indices
 from lib.figures.common import points
@@ -35,8 +36,28 @@ def clusters(ax: Axes, X: Floats, positions: Floats, labels: Indices | None) -> 
     centroids(ax, positions)
 
 
+def with_noise(ax: Axes, X: Floats, labels: Indices) -> None:
+    """The points by cluster, and a grey cross for each one with a negative label."""
+    if (labels >= 0).any():
+        points(ax, X[labels >= 0], labels[labels >= 0])
+    ax.scatter(*X[labels < 0, :2].T, s=14, color=GREY, marker="x", linewidths=0.9)
+
+
+def matched(frames: Iterable[Indices]) -> list[Indices]:
+    """Renumber each frame's clusters so that most points keep the colour of the frame before."""
+    done: list[Indices] = []
+    for labels in frames:
+        before = done[-1] if done else labels
+        size, both = max(labels.max(), before.max()) + 1, (labels >= 0) & (before >= 0)
+        shared = np.zeros((size, size))
+        np.add.at(shared, (labels[both], before[both]), 1)
+        numbers = linear_sum_assignment(shared, maximize=True)[1]
+        done.append(np.append(numbers, -1)[labels])  # noise stays −1
+    return done
+
+
 def territories(ax: Axes, positions: Floats) -> None:
-    """Tint each spot in the present view by its nearest centroid."""
+    """Tint the Voronoi cell of each centroid, within the present view."""
     (left, right), (bottom, top) = ax.get_xlim(), ax.get_ylim()
     x, y = np.meshgrid(np.linspace(left, right, 320), np.linspace(bottom, top, 260))
     owner = assign(np.column_stack([x.ravel(), y.ravel()]), positions).reshape(x.shape)
