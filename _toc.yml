@@ -9,6 +9,8 @@ parts:
       - file: chapters/regularization/bias-variance
       - file: chapters/regularization/lasso
       - file: chapters/regularization/logistic
+      - file: chapters/regularization/more-ways
+      - file: chapters/regularization/at-work
       - file: chapters/regularization/lab
   - caption: k-means
     chapters:

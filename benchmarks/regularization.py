@@ -1,4 +1,4 @@
-"""Ridge, its leave-one-out errors, the lasso path and logistic regression."""
+"""Ridge, its leave-one-out errors, the lasso path, the elastic net and logistic regression."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -26,6 +26,7 @@ def cases() -> Iterator[Case]:
         yield _ridge(data, X, y)
         yield _ridge_cv(data, X, y)
         yield _lasso_path(data, X, y)
+        yield _elastic_net(data, X, y)
         yield _logistic(data, X, (y > np.median(y)).astype(np.float64))
 
 
@@ -119,6 +120,22 @@ def _lasso_path(data: str, X: Numbers, y: Floats) -> Case:
         "lasso_path": partial(by_coordinates, 1e-4),
     }
     return Case("lasso_path", data, partial(reg.lasso_path, X, y, lams), peers, mean_cost)
+
+
+def _elastic_net(data: str, X: Numbers, y: Floats) -> Case:
+    lam = reg.lasso_lam_max(X, y) / 50
+
+    def cost(fitted: Fitted) -> float:
+        intercept, coef = fitted[0], fitted[1].astype(float)
+        penalty = np.abs(coef).sum() / 2 + coef @ coef / 4
+        return np.mean((y - intercept - X @ coef) ** 2) / 2 + lam * penalty
+
+    theirs = partial(_theirs, linear_model.ElasticNet, X, y, alpha=lam, max_iter=10**4)
+    peers: dict[str, Job] = {"coordinate descent": theirs}
+    if len(X) > X.shape[1]:
+        peers["precompute"] = partial(theirs, precompute=True)
+    ours = partial(_ours, lambda X, y, _: reg.elastic_net(X, y, lam, 0.5), X, y)
+    return Case("elastic_net", data, ours, peers, cost)
 
 
 def _logistic(data: str, X: Numbers, y: Floats) -> Case:

@@ -11,6 +11,7 @@ import numpy as np
 
 from lib.checks import Floats, Numbers
 from lib.fast.normal_equations import moments
+from lib.fast.semismooth_newton import semismooth_newton
 from lib.preprocessing.scaling import centred
 from lib.progress import counted
 from lib.regularization.conditioning import condition, solve
@@ -21,13 +22,20 @@ TIE = 1e-11
 KINKS_A_COLUMN = 200
 
 
-def lars_path(X: Numbers, y: Floats, lams: Floats) -> tuple[Floats, Floats]:
-    """The column means, and θ for each λ, for a centred y."""
-    mean, columns, target = _with_fewer_rows(X, y)
-    active, path = ActiveSet(columns, target), np.zeros((len(lams), X.shape[1]))
+def lars_path(X: Numbers, y: Floats, lams: Floats, l2: float) -> tuple[Floats, Floats]:
+    """The column means, and θ for each λ, for a centred y and the further penalty l2 ‖θ‖² / 2."""
+    (n, d), (mean, columns, target) = X.shape, _with_fewer_rows(X, y)
+    if l2 > 0:
+        fits = [semismooth_newton(columns, target, n * lam, n * l2) for lam in lams]
+        if all(fit is not None for fit in fits):
+            return mean, np.array(fits)
+        # The elastic net is a lasso with one more row for each column (Zou and Hastie, 2005).
+        columns = np.hstack([columns, np.sqrt(n * l2) * np.eye(d)])
+        target = np.r_[target, np.zeros(d)]
+    active, path = ActiveSet(columns, target), np.zeros((len(lams), d))
     waiting = list(np.argsort(lams))
     for t in counted(_kinks(active), "kink"):
-        while waiting and (wanted := len(X) * lams[waiting[-1]]) >= (1 - TIE) * t:
+        while waiting and (wanted := n * lams[waiting[-1]]) >= (1 - TIE) * t:
             at_zero, rate = active.coefs
             coef = at_zero + wanted * rate
             coef[coef * active.signs <= ROUNDING * np.abs(at_zero)] = 0

@@ -14,8 +14,8 @@ from lib.fast.blocks import sum_of_blocks
 from lib.fast.threads import one_blas_thread
 from lib.progress import counted
 from lib.regularization.conditioning import ILL_CONDITIONED, condition
-from lib.regularization.costs import log_loss, log_loss_slope, sigmoid
 from lib.regularization.logistic import hessian, newton
+from lib.regularization.models import log_loss, log_loss_slope, sigmoid
 
 # With more columns than this, only the Hessian's diagonal is worth its time.
 MOST_COLUMNS, ROWS_A_COLUMN = 1000, 10

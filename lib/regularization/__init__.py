@@ -1,10 +1,11 @@
 """Linear and logistic models, with a penalty on their coefficients θ and none on the intercept b."""
 
-from .costs import LinearCost, LogisticCost, log_loss, sigmoid  # noqa: I001
-from .descent import descent_states, gradient_descent
-from .lasso import coordinate_states, lasso, lasso_lam_max, lasso_path, soft_threshold
+from .descent import LinearCost, LogisticCost, descent_states, gradient_descent  # noqa: I001
+from .lasso import (
+    coordinate_states, elastic_net, lasso, lasso_lam_max, lasso_path, soft_threshold,
+)  # fmt: skip
 from .logistic import logistic, newton_states
-from .models import LinearModel, LogisticModel, Pipeline, State, pipeline
+from .models import LinearModel, LogisticModel, Pipeline, State, log_loss, pipeline, sigmoid
 from .ridge import RidgeCV, ridge, ridge_cv
 from .validation import (
     BiasVariance, Errors, bias_variance, cross_validate, error_rate, learning_curve,
@@ -14,8 +15,8 @@ from .validation import (
 __all__ = [
     "BiasVariance", "Errors", "LinearCost", "LinearModel", "LogisticCost", "LogisticModel",
     "Pipeline", "RidgeCV", "State", "bias_variance", "coordinate_states", "cross_validate",
-    "descent_states", "error_rate", "gradient_descent", "lasso", "lasso_lam_max", "lasso_path",
-    "learning_curve", "log_loss", "logistic", "mean_log_loss", "mean_squared_error",
-    "newton_states", "pipeline", "ridge", "ridge_cv", "sigmoid", "soft_threshold",
-    "validation_curve",
+    "descent_states", "elastic_net", "error_rate", "gradient_descent", "lasso",
+    "lasso_lam_max", "lasso_path", "learning_curve", "log_loss", "logistic", "mean_log_loss",
+    "mean_squared_error", "newton_states", "pipeline", "ridge", "ridge_cv", "sigmoid",
+    "soft_threshold", "validation_curve",
 ]  # fmt: skip

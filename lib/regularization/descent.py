@@ -1,21 +1,73 @@
-"""Gradient descent: step against the gradient, again and again."""
+"""The costs of linear and logistic regression with a ridge penalty, and gradient descent on them."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from lib.checks import ConvergenceWarning, as_count, as_positive
-from lib.regularization.costs import Cost, LogisticCost, require_overlap
-from lib.regularization.inputs import as_classes
+from lib.checks import ConvergenceWarning, Floats, as_count, as_positive
+from lib.regularization import models
+from lib.regularization.inputs import as_classes, as_examples, as_lam
 from lib.regularization.models import LinearModel, LogisticModel, Parameters, State
 
 FLAT = 1e-10  # times the largest slope that the data could give
-DIVERGES = (
-    "step_size={:g} is too large: the cost rises, so the descent diverges. "
-    "Lower it, or standardize the columns."
-)
+DIVERGES = "step_size={:g} is too large: the descent diverges. Lower it, or standardize X."
+
+
+def require_overlap(z: Floats, y: Floats, sizes: Floats | float = 1) -> None:
+    """Refuse scores that separate the classes, both as they are and divided by the rows' sizes."""
+    margins = (2 * y - 1) * z
+    if all(m.max() > 0 and m.min() >= -1e-10 * m.max() for m in (margins, margins / sizes)):
+        raise ValueError(
+            "The classes are separable: a boundary has no row on its wrong side. With "
+            "lam=0 the coefficients would grow without limit. Use a larger lam, such as 1."
+        )
+
+
+class Cost:
+    """J(b, θ) = (mean loss of the scores z = b + Xθ) + λ‖θ‖² / 2n."""
+
+    losses: Callable[[Floats, Floats], Floats]  # of each row, from z and y
+    slopes: Callable[[Floats, Floats], Floats]  # their derivatives by z
+
+    def __init__(self, X: ArrayLike, y: ArrayLike, lam: float = 0.0) -> None:
+        X, self.y, self.names = as_examples(X, y)
+        self.X, self.lam = np.asarray(X, np.float64), as_lam(lam)
+
+    def value(self, intercept: float, coef: ArrayLike) -> float:
+        """J at these parameters."""
+        coef, n = self._as_coef(coef), len(self.y)
+        losses = self.losses(intercept + self.X @ coef, self.y)
+        return float(losses.mean() + self.lam * (coef @ coef) / (2 * n))
+
+    def gradient(self, intercept: float, coef: ArrayLike) -> tuple[float, Floats]:
+        """∂J/∂b, which has no penalty, and the gradient by θ."""
+        coef, n = self._as_coef(coef), len(self.y)
+        slopes = self.slopes(intercept + self.X @ coef, self.y)
+        return float(slopes.mean()), (self.X.T @ slopes + self.lam * coef) / n
+
+    def _as_coef(self, coef: ArrayLike) -> Floats:
+        if (shape := np.shape(coef)) != (needed := self.X.shape[1:]):
+            raise ValueError(f"coef has shape {shape}, but needs {needed}: one a column.")
+        return np.asarray(coef, np.float64)
+
+
+class LinearCost(Cost):
+    """J = (RSS + λ‖θ‖²) / 2n."""
+
+    losses = staticmethod(lambda z, y: (z - y) ** 2 / 2)
+    slopes = staticmethod(lambda z, y: z - y)
+
+
+class LogisticCost(Cost):
+    """J = (mean log loss) + λ‖θ‖² / 2n, for targets that are 0 or 1."""
+
+    losses, slopes = staticmethod(models.log_loss), staticmethod(models.log_loss_slope)
+
+    def __init__(self, X: ArrayLike, y: ArrayLike, lam: float = 0.0) -> None:
+        super().__init__(X, as_classes(y), lam)
 
 
 def descent_states(

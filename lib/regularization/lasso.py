@@ -1,4 +1,4 @@
-"""The lasso by coordinate descent."""
+"""The lasso and the elastic net by coordinate descent on J = RSS / 2n + l1 ‖θ‖₁ + l2 ‖θ‖² / 2."""
 
 from collections.abc import Iterator
 from itertools import cycle
@@ -6,7 +6,7 @@ from itertools import cycle
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib.checks import Floats, Numbers
+from lib.checks import Floats, Numbers, as_positive
 from lib.preprocessing.scaling import centred
 from lib.progress import counted
 from lib.regularization.conditioning import condition, remoteness, solve
@@ -29,37 +29,41 @@ def soft_threshold(value: ArrayLike, lam: float) -> Floats:
     return np.subtract(value, np.minimum(np.maximum(value, -lam), lam))
 
 
-def update(X: Floats, residuals: Floats, coef: Floats, j: int, lam: float) -> None:
+def update(
+    X: Floats, residuals: Floats, coef: Floats, j: int, l1: float, l2: float
+) -> None:
     """Give coefficient j its best value, with the others fixed. X is centred."""
     column, n = X[:, j], len(X)
     if (variance := column @ column / n) > 0:
-        unexplained = residuals + column * coef[j]
-        coef[j] = soft_threshold(column @ unexplained / n, lam) / variance
-        residuals[:] = unexplained - column * coef[j]
+        partial = residuals + column * coef[j]
+        coef[j] = soft_threshold(column @ partial / n, l1) / (variance + l2)
+        residuals[:] = partial - column * coef[j]
 
 
-def coordinate_descent(X: Floats, y: Floats, lam: float, coef: Floats) -> bool:
+def coordinate_descent(X: Floats, y: Floats, coef: Floats, l1: float, l2: float) -> bool:
     """Sweep until the cost stops falling. False if that takes too long."""
     residuals, cost = y - X @ coef, np.inf
     for _ in counted(iter(range(MOST_SWEEPS)), "sweep"):
         for j in range(len(coef)):
-            update(X, residuals, coef, j, lam)
-        solve_for_signs(X, y, coef, lam)
+            update(X, residuals, coef, j, l1, l2)
+        solve_for_signs(X, y, coef, l1, l2)
         residuals = y - X @ coef
-        previous, cost = cost, _cost(residuals, coef, lam)
+        previous, cost = cost, _cost(residuals, coef, l1, l2)
         if cost >= previous * (1 - ROUNDING):
             return True
     return False
 
 
-def solve_for_signs(X: Floats, y: Floats, coef: Floats, lam: float) -> None:
-    """Solve pull = λ sign(θ) for the non-zero coefficients. One that reaches 0 on the way stays there."""
-    coef[np.abs(coef) * X.var(axis=0) <= ROUNDING * lam] = 0
+def solve_for_signs(X: Floats, y: Floats, coef: Floats, l1: float, l2: float) -> None:
+    """Solve the KKT equations of the non-zero coefficients. One that reaches 0 on the way stays there."""
+    coef[np.abs(coef) * (X.var(axis=0) + l2) <= ROUNDING * l1] = 0
     while len(used := np.flatnonzero(coef)):
-        A, start = X[:, used], coef[used]
+        A, start, identity = X[:, used], coef[used], np.eye(len(used))
         # The slightly larger diagonal makes the system solvable when the columns are dependent.
-        gram = A.T @ A * (1 + ROUNDING * np.eye(len(used)))
-        step = solve(gram, A.T @ (y - A @ start) - len(y) * lam * np.sign(start))
+        gram = A.T @ A / len(y) * (1 + ROUNDING * identity) + l2 * identity
+        step = solve(
+            gram, A.T @ (y - A @ start) / len(y) - l1 * np.sign(start) - l2 * start
+        )
         overshoot = -step / start
         coef[used] += step / max(overshoot.max(), 1)
         if overshoot.max() <= 1:
@@ -78,8 +82,8 @@ def coordinate_states(X: ArrayLike, y: ArrayLike, lam: float) -> Iterator[State]
     (X, mean), (residuals, y_mean), coef = centred(X), centred(y), np.zeros(X.shape[1])
     for j in cycle(range(len(coef))):
         intercept = float(y_mean - mean @ coef)
-        yield State(intercept, coef.copy(), _cost(residuals, coef, lam), names=names)
-        update(X, residuals, coef, j, lam)
+        yield State(intercept, coef.copy(), _cost(residuals, coef, lam, 0), names=names)
+        update(X, residuals, coef, j, lam, 0)
 
 
 def lasso(X: ArrayLike, y: ArrayLike, lam: float) -> LinearModel:
@@ -89,8 +93,20 @@ def lasso(X: ArrayLike, y: ArrayLike, lam: float) -> LinearModel:
     >>> lasso([[-1, 0], [1, 0.1]], [0, 4], 0.5).coef.round(6)
     array([1.5, 0. ])
     """
-    X, y, names = as_examples(X, y)
-    mean, (coef,) = _path(X, y, np.array([as_lam(lam)]))
+    return elastic_net(X, y, lam, l1_share=1)
+
+
+def elastic_net(X: ArrayLike, y: ArrayLike, lam: float, l1_share: float) -> LinearModel:
+    """Minimize J = RSS / 2n + λρ‖θ‖₁ + λ(1 − ρ)‖θ‖² / 2, where ρ is `l1_share`.
+
+    Lesson: chapters/regularization/more-ways.ipynb
+    >>> elastic_net([[-1, -1], [1, 1]], [0, 4], 1, 0.5).coef.round(6)
+    array([0.6, 0.6])
+    """
+    (X, y, names), lam = as_examples(X, y), as_lam(lam)
+    if (share := as_positive(l1_share, "l1_share", allow_zero=True)) > 1:
+        raise ValueError(f"l1_share must be between 0 and 1, but is {l1_share!r}.")
+    mean, (coef,) = _path(X, y, np.array([lam * share]), lam * (1 - share))
     return LinearModel(float(centred(y)[1] - mean @ coef), coef, names=names)
 
 
@@ -101,7 +117,7 @@ def lasso_path(X: ArrayLike, y: ArrayLike, lams: ArrayLike) -> Floats:
     >>> lasso_path([[-1], [1]], [0, 4], [0.5, 3]).round(6).tolist()
     [[1.5], [0.0]]
     """
-    return _path(*as_examples(X, y)[:2], as_lams(lams))[1]
+    return _path(*as_examples(X, y)[:2], as_lams(lams), l2=0)[1]
 
 
 def lasso_lam_max(X: ArrayLike, y: ArrayLike) -> float:
@@ -115,21 +131,21 @@ def lasso_lam_max(X: ArrayLike, y: ArrayLike) -> float:
     return float(np.abs(centred(y)[0] @ centred(X)[0]).max() / len(X))
 
 
-def _path(X: Numbers, y: Floats, lams: Floats) -> tuple[Floats, Floats]:
+def _path(X: Numbers, y: Floats, lams: Floats, l2: float) -> tuple[Floats, Floats]:
     """The column means, and θ for each λ. Each descent starts from the fit with the next larger λ."""
     d, y = X.shape[1], centred(y)[0]
     if not is_large(X) and d <= MOST_COLUMNS and d * len(lams) <= MOST_UPDATES:
         require_distinct_columns(X)
         (Z, mean), coef, path = centred(X), np.zeros(d), np.empty((len(lams), d))
         for k in np.argsort(-lams):
-            if not coordinate_descent(Z, y, lams[k], coef):
+            if not coordinate_descent(Z, y, coef, lams[k], l2):
                 break
             path[k] = coef
         else:
             return mean, path
     from lib.fast.lars import lars_path
 
-    return lars_path(X, y, lams)
+    return lars_path(X, y, lams, l2)
 
 
 def require_distinct_columns(X: Numbers) -> None:
@@ -144,5 +160,5 @@ def require_distinct_columns(X: Numbers) -> None:
         )
 
 
-def _cost(residuals: Floats, coef: Floats, lam: float) -> float:
-    return float(np.mean(residuals**2) / 2 + lam * np.abs(coef).sum())
+def _cost(residuals: Floats, coef: Floats, l1: float, l2: float) -> float:
+    return float(np.mean(residuals**2) / 2 + l1 * np.abs(coef).sum() + l2 * coef @ coef / 2)

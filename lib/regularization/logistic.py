@@ -1,4 +1,4 @@
-"""Logistic regression by Newton's method: go to the bottom of the parabola that fits the cost."""
+"""Logistic regression by Newton's method: minimize the cost's quadratic approximation, and repeat."""
 
 import warnings
 from collections.abc import Callable, Iterator
@@ -11,9 +11,9 @@ from lib.checks import ConvergenceWarning, Floats, Numbers, as_count
 from lib.progress import counted
 from lib.regularization import conditioning
 from lib.regularization.conditioning import ILL_CONDITIONED, condition, remoteness, solve
-from lib.regularization.costs import LogisticCost, log_loss_slope, require_overlap, sigmoid
+from lib.regularization.descent import LogisticCost, require_overlap
 from lib.regularization.inputs import as_classes, as_examples, as_lam, is_large
-from lib.regularization.models import LogisticModel, State
+from lib.regularization.models import LogisticModel, State, log_loss_slope, sigmoid
 
 SETTLED = 1e-6  # a change of every score by less than this share is the last
 

@@ -1,4 +1,4 @@
-"""What a fit returns: a model alone, or with the steps that prepare its columns."""
+"""The linear and the logistic model, alone or with the steps that prepare their columns."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -8,9 +8,38 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lib.checks import Floats, Indices, Names, as_matrix, by_name, column_names
-from lib.regularization.costs import sigmoid
 
 Fit = Callable[..., Any]  # fit(X, y, …), which returns something with `predict`
+
+
+def sigmoid(z: ArrayLike) -> Floats:
+    """σ(z) = 1 / (1 + e⁻ᶻ).
+
+    Lesson: chapters/regularization/review.ipynb
+    >>> sigmoid([-1000, 0, 1000]).tolist()
+    [0.0, 0.5, 1.0]
+    """
+    with np.errstate(over="ignore"):  # 1 / ∞ is 0, which is right
+        return 1 / (1 + np.exp(-np.asarray(z, np.float64)))
+
+
+def log_loss(z: ArrayLike, y: ArrayLike) -> Floats:
+    """ℓ = ln(1 + eᶻ) − yz, which is −ln of the probability that the score z gives to the class y.
+
+    Lesson: chapters/regularization/review.ipynb
+    >>> log_loss([0, 1000], [1, 0]).round(2).tolist()
+    [0.69, 1000.0]
+    """
+    z, y = np.asarray(z), np.asarray(y, dtype=np.float64)
+    if y.ndim and z.shape[-y.ndim :] != y.shape:
+        raise ValueError(f"z has shape {z.shape} and y has {y.shape}. Give them one shape.")
+    return np.maximum((1 - 2 * y) * z, 0) + np.log1p(np.exp(-np.abs(z)))  # cannot overflow
+
+
+def log_loss_slope(z: Floats, y: Floats) -> Floats:
+    """σ(z) − y, arranged so that it keeps its digits when σ(z) rounds to 1."""
+    sign = 1 - 2 * y
+    return sign * sigmoid(sign * z)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +74,7 @@ class State(Parameters):
 class LinearModel(Parameters):
     """Predicts the number ŷ = b + θᵀx."""
 
-    def predict(self, X: ArrayLike) -> Floats:
-        """ŷ for each row."""
-        return self.scores(X)
+    predict = Parameters.scores
 
 
 class LogisticModel(Parameters):

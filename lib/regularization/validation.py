@@ -10,9 +10,8 @@ from numpy.typing import ArrayLike
 from lib.checks import Floats, Seed, as_count, as_generator, as_vector
 from lib.preprocessing import Split
 from lib.preprocessing.filling import as_matrix_with_gaps
-from lib.regularization.costs import log_loss
 from lib.regularization.inputs import as_classes
-from lib.regularization.models import Fit
+from lib.regularization.models import Fit, LogisticModel, Pipeline, log_loss
 
 Error = Callable[[Any, ArrayLike, ArrayLike], float]
 Splits = Iterable[Split]
@@ -30,11 +29,10 @@ def mean_squared_error(model: Any, X: ArrayLike, y: ArrayLike) -> float:
     return float(np.mean((predictions - as_vector(y, rows=len(predictions))) ** 2))
 
 
-def mean_log_loss(model: Any, X: ArrayLike, y: ArrayLike) -> float:
+def mean_log_loss(model: LogisticModel | Pipeline, X: ArrayLike, y: ArrayLike) -> float:
     """Σ ℓᵢ / n, where ℓ = −ln(the probability given to the true class).
 
     Lesson: chapters/regularization/logistic.ipynb
-    >>> from lib.regularization import LogisticModel
     >>> round(mean_log_loss(LogisticModel(0, np.ones(1)), [[0]], [1]), 3)
     0.693
     """
@@ -42,11 +40,10 @@ def mean_log_loss(model: Any, X: ArrayLike, y: ArrayLike) -> float:
     return float(log_loss(scores, as_classes(y, len(scores))).mean())
 
 
-def error_rate(model: Any, X: ArrayLike, y: ArrayLike) -> float:
+def error_rate(model: LogisticModel | Pipeline, X: ArrayLike, y: ArrayLike) -> float:
     """Error = (rows put in the wrong class) / n.
 
     Lesson: chapters/regularization/logistic.ipynb
-    >>> from lib.regularization import LogisticModel
     >>> error_rate(LogisticModel(0, np.ones(1)), [[-1], [1]], [1, 1])
     0.5
     """
@@ -154,13 +151,10 @@ def _stacked(results: Iterable[Errors], name: str) -> Errors:
 
 def _as_splits(splits: Splits, n: int) -> list[Split]:
     try:
-        pairs = [(np.asarray(train), np.asarray(rest)) for train, rest in splits]
-    except (TypeError, ValueError):
+        pairs = [(np.arange(n)[np.array(a)], np.arange(n)[np.array(b)]) for a, b in splits]
+    except (IndexError, TypeError, ValueError):
         pairs = []
-    if not pairs or not all(
-        rows.ndim == 1 and rows.dtype.kind in "iu" and rows.size and 0 <= rows.min() <= rows.max() < n
-        for pair in pairs for rows in pair
-    ):  # fmt: skip
+    if not pairs or not all(a.ndim == b.ndim == 1 and a.size and b.size for a, b in pairs):
         raise ValueError(
             f"splits must be a list of pairs (training rows, held-out rows), numbered below {n}. "
             f"Pass k_folds({n}) or [split_rows({n})]."

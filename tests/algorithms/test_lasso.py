@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.linear_model import Lasso
+from sklearn.linear_model import ElasticNet, Lasso
 
 from lib.regularization import (
     coordinate_states,
+    elastic_net,
     lasso,
     lasso_lam_max,
     lasso_path,
@@ -27,7 +28,7 @@ def correlated(n, d, seed=0):
 
 
 def assert_optimal(X, y, lams):
-    """No pull exceeds λ, and a non-zero coefficient's pull is λ times its sign."""
+    """The KKT conditions: no |xᵀr| / n exceeds λ, and it is λ sign(θ) where θ is not zero."""
     Z, target = X - X.mean(axis=0), y - y.mean()
     noise = 1e-8 * X.std(axis=0) * y.std() + 1e-300
     for lam, coef in zip(lams, lasso_path(X, y, lams), strict=True):
@@ -111,3 +112,43 @@ def test_a_negative_penalty_is_refused():
 def test_a_negative_threshold_is_refused():
     with pytest.raises(ValueError, match="lam must be"):
         soft_threshold([1, -3], -1)
+
+
+@pytest.mark.parametrize("shape", [(60, 8), (15, 40)])
+@pytest.mark.parametrize("share", [0.05, 0.5, 0.99])
+def test_the_elastic_net_agrees_with_scikit_learn(shape, share):
+    X, y = correlated(*shape)
+    ours = elastic_net(X, y, 0.2, share)
+    theirs = ElasticNet(0.2, l1_ratio=share, tol=1e-13, max_iter=10**5).fit(X, y)
+    assert_allclose(ours.predict(X), theirs.predict(X), atol=1e-7)
+    assert_array_equal(ours.coef == 0, theirs.coef_ == 0)
+    assert_allclose(elastic_net(X, y, 0.2, 0).coef, ridge(X, y, 0.2 * len(y)).coef)
+
+
+@given(
+    st.integers(0, 10**6),
+    st.integers(2, 30),
+    st.integers(3, 30),
+    st.sampled_from(["plain", "units", "copies", "fill value"]),
+    st.sampled_from([0, 0.01, 0.5, 1 - 1e-9]),
+    st.sampled_from([1e-6, 1e-2, 1, 100]),
+)
+def test_the_elastic_net_meets_its_kkt_conditions(seed, n, d, kind, share, lam):
+    X, y = correlated(n, d, seed)
+    if kind == "units":
+        X *= np.logspace(-4, 4, d)
+    elif kind == "copies":
+        X[:, 1], X[:, 2] = X[:, 0], 7
+    elif kind == "fill value":
+        X[0, 0] = 1e20
+    coef = elastic_net(X, y, lam, share).coef
+    Z, l1 = X - X.mean(axis=0), lam * share
+    g = Z.T @ (y - y.mean() - Z @ coef) / n - (lam - l1) * coef
+    misses = np.where(coef == 0, np.abs(g) - l1, np.abs(g - l1 * np.sign(coef)))
+    assert np.all(misses <= 1e-7 * (lam + X.std(axis=0) * y.std()))
+
+
+@pytest.mark.parametrize("share", [-0.1, 1.1, np.nan, "half"])
+def test_a_bad_l1_share_is_named(share):
+    with pytest.raises(ValueError, match="l1_share"):
+        elastic_net(*correlated(10, 3), 1, share)
