@@ -138,7 +138,7 @@ BREACHES = {
         },
     },
     "place": {
-        "λ may be above 1": {"(1 - values)": "abs(1 - values)"},
+        "ν may be above 1": {"(1 - values)": "abs(1 - values)"},
         "old degrees do not change": {
             "old_degrees))": "old_degrees + weights.sum(axis=0)))"
         },

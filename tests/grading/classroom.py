@@ -4,18 +4,35 @@ import csv
 import inspect
 import json
 import linecache
+import re
+import shutil
+import tempfile
 import zipfile
 from functools import cache
+from pathlib import Path
 
+import nbformat
 import numpy as np
 
+from course.grading.copies import copies_of
 from course.grading.masters import load_master
 from instructor.answers import answers_to
 from lib.labs import SelfCheck
 from tests.support import ROOT
 
-# These have answers in instructor/answers/. A lab that an instructor adds needs none.
-LABS = ["anomaly", "kmeans", "regularization", "spectral"]
+# The grader is tested on these alone, so that no added question or lab changes a total.
+QUESTIONS = {
+    "anomaly": "fit_gaussian log_density precision_recall best_epsilon density_with_gaps "
+    "lasting_alarms discoveries interpretation shrunk_density mean_costs my_distances",
+    "kmeans": "assign update lloyd restarts absorb trimmed_step lloyd_with_gaps "
+    "interpretation weighted_step fuzzy_step my_centroids",
+    "regularization": "ridge_cost ridge_gradient fit_ridge fit_smooth shrink_groups "
+    "balanced_cost forward_errors interpretation fit_towards elastic_step my_predictions",
+    "spectral": "affinity fiedler_vector embedding costs_of_moving communities place "
+    "spread_labels interpretation page_rank local_affinity my_eigenvalues",
+}
+LABS = list(QUESTIONS)
+_FOLDER = tempfile.TemporaryDirectory()
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,K-means quiz (71),K-means lab (72),Current Score
 ,,,,,Manual Posting,,
@@ -34,23 +51,58 @@ Participant 12,Bo Ross,bross@example.org,No submission,,100.00,Yes,-,-,
 
 
 @cache
-def master(lab):
-    return load_master(lab, ROOT / "instructor")
+def course_folder():
+    """A course whose masters have only the QUESTIONS, with no policy, seed or variants."""
+    folder = Path(_FOLDER.name, "instructor")
+    not_data = shutil.ignore_patterns(
+        "*.ipynb", "answers", "policy.yml", "seed.txt", "variants"
+    )
+    shutil.copytree(ROOT / "instructor", folder, ignore=not_data)
+    for lab, names in QUESTIONS.items():
+        notebook, kept, is_added = (
+            nbformat.read(ROOT / f"instructor/{lab}.ipynb", 4),
+            [],
+            False,
+        )
+        for cell in notebook.cells:
+            named = re.match(
+                r'# BEGIN QUESTION.*?name: *(\w+)|check\("(\w+)"\)$', cell.source, re.S
+            )
+            is_unknown = named and named[named.lastindex] not in names.split()
+            is_added |= bool(is_unknown and named[1])
+            if not (is_added or is_unknown):
+                kept.append(cell)
+            is_added &= not cell.source.startswith("# END QUESTION")
+        notebook.cells = kept
+        nbformat.write(notebook, folder / f"{lab}.ipynb")
+    return folder.parent
+
+
+_loaded = cache(load_master)
+
+
+def master(lab, root=None):
+    return _loaded(lab, (root or course_folder()) / "instructor")
 
 
 @cache
-def key(lab, seed="tests"):
-    return master(lab).key(seed)
+def key(lab, seed="tests", root=None):
+    return master(lab, root).key(seed)
+
+
+@cache
+def _released(lab):
+    return nbformat.writes(copies_of(master(lab)).student)
 
 
 def handed_out(lab):
-    """The book's copy of a lab, as JSON."""
-    return json.loads((ROOT / f"chapters/{lab}/lab.ipynb").read_bytes())
+    """The students' copy of a lab, as JSON."""
+    return json.loads(_released(lab))
 
 
-def solution(lab, name):
+def solution(lab, name, root=None):
     """The source of a master's solution."""
-    return inspect.getsource(master(lab).lab.check.namespace[name])
+    return inspect.getsource(master(lab, root).lab.check.namespace[name])
 
 
 def code(source):

@@ -17,6 +17,7 @@ from tests.grading.classroom import (
     CANVAS,
     MOODLE,
     as_bytes,
+    course_folder,
     filled,
     master,
     mixed_class,
@@ -34,7 +35,7 @@ from tests.grading.office import (
     summary,
     with_roster,
 )
-from tests.support import ROOT, run
+from tests.support import run
 
 pytestmark = pytest.mark.skipif(
     not shutil.which("bwrap"), reason="bubblewrap is not installed"
@@ -63,13 +64,13 @@ def test_a_mixed_class_is_graded_interrupted_and_resumed(tmp_path):
     ]
 
     first = subprocess.Popen(
-        [sys.executable, "-m", *arguments], cwd=ROOT, stderr=subprocess.PIPE
+        [sys.executable, "-m", *arguments], cwd=course_folder(), stderr=subprocess.PIPE
     )
     while first.poll() is None and len(list(out.glob("results/*.json"))) < 3:
         time.sleep(0.02)
     first.send_signal(signal.SIGINT)
     assert b"resumes" in first.communicate()[1] and not (out / "grades.csv").exists()
-    second = run(*arguments)
+    second = run(*arguments, cwd=course_folder())
     assert second.returncode == 0 and "kept from an earlier run" in second.stdout, (
         second.stdout
     )

@@ -4,7 +4,7 @@ import itertools
 import re
 import subprocess
 import sys
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pytest
@@ -24,7 +24,8 @@ from lib.labs.comparing import passes
 from lib.labs.judging import confirm, judge
 from lib.labs.questions import Outcome
 from lib.labs.timing import OutOfTime, time_limit
-from tests.grading.classroom import LABS, handed_out, key, master, namespace_of, solution
+from tests.grading import classroom
+from tests.grading.classroom import LABS, namespace_of
 from tests.grading.mutants import mutants
 from tests.support import ROOT
 
@@ -33,6 +34,14 @@ MISTAKES = [(lab, q, name) for lab, q in QUESTIONS for name in answers_to(lab)[q
 every_lab = pytest.mark.parametrize("lab", labs_in_book(ROOT / "instructor"))
 every_question = pytest.mark.parametrize(("lab", "name"), QUESTIONS)
 both_ways = pytest.mark.parametrize("way", [0, 1])
+# The masters as they are, with whatever an instructor has added.
+master, key, solution = (
+    partial(one, root=ROOT) for one in (classroom.master, classroom.key, classroom.solution)
+)
+
+
+def handed_out(lab):
+    return read_notebook(ROOT / f"chapters/{lab}/lab.ipynb")
 
 
 @cache
@@ -236,7 +245,7 @@ def test_each_hint_links_to_a_section_that_exists(lab):
 
 @pytest.mark.parametrize("lab", LABS)
 def test_most_marks_are_for_what_the_book_does_not_answer(lab):
-    definition, marks = master(lab).lab, master(lab).marks
+    definition, marks = classroom.master(lab).lab, classroom.master(lab).marks
     new = set(definition.practice) - definition.answered_by_book
     assert sum(marks[name] for name in new) >= 0.6 * sum(
         marks[n] for n in definition.practice

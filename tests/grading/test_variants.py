@@ -21,7 +21,6 @@ from course.grading.variants import Recipients, variant_of
 from lib.labs.calling import Attempt, call
 from lib.labs.judging import judge
 from tests.grading.classroom import CANVAS, LABS, as_bytes, filled, master
-from tests.support import ROOT
 
 ANN, BO, CY = "leeann_11", "rossbo_12", "wucy_13"
 
@@ -58,7 +57,7 @@ def released(tmp_path_factory):
     """A copy of a master, and the folder of its release to three students."""
     root = tmp_path_factory.mktemp("course")
     (root / "instructor").mkdir()
-    shutil.copy(ROOT / "instructor/regularization.ipynb", root / "instructor")
+    shutil.copy(master("regularization").path, root / "instructor")
     (root / "roster.csv").write_text(CANVAS)
     lab = load_master("regularization", root / "instructor")
     release_lab(lab, root, "tests", roster=read_roster(root / "roster.csv", lab.name))

@@ -10,7 +10,7 @@ from course.book import code_cells, read_notebook
 from course.site.runtime.session import Session
 from instructor.answers import answers_to
 from tests import support
-from tests.grading.classroom import LABS, as_bytes, filled, master
+from tests.grading.classroom import LABS, as_bytes, course_folder, filled, master
 from tests.site.cells import (
     PATIENCE,
     cell_of,
@@ -55,7 +55,9 @@ def test_a_lab_is_solved_downloaded_and_graded(page, visit, tmp_path):
     file = downloaded(tab.locator("button.download").last, tmp_path / "ann.ipynb")
     nbformat.validate(read_notebook(file))
     out = tmp_path / "graded"
-    result = support.run("course", "grade", lab, file, "--out", out, "--seed", "tests")
+    result = support.run(
+        "course", "grade", lab, file, "--out", out, "--seed", "tests", cwd=course_folder()
+    )
     assert result.returncode == 0, result.stdout
     (row,) = csv.DictReader((out / "grades.csv").read_text("utf-8-sig").splitlines())
     for question in master(lab).key("tests").practice:
