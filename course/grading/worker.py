@@ -75,10 +75,10 @@ class Session:
         given: dict[str, str],
         cells: dict[str, str],
         counts: dict[str, int],
-        files: dict[str, str],
+        files: dict[str, str] | None = None,
     ) -> list[list[str]]:
         """Read the lab's cells and the student's. The reply has each syntax error's cell."""
-        for name, data in files.items():
+        for name, data in (files or {}).items():
             Path(name).parent.mkdir(parents=True, exist_ok=True)
             Path(name).write_bytes(base64.b64decode(data))
         self.given, self.cells, self.counts = split(given)[0], cells, counts
