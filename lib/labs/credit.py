@@ -113,7 +113,7 @@ def _resemblance(question: Question, outcomes: list[Outcome], part: int) -> floa
     ordinary = [i for i, edge in enumerate(question.edges) if not edge]
     returned, is_single = _items(question, outcomes, part), count_parts(question) == 1
     expected = [one if is_single else one[part] for one in question.expected]
-    is_real = all(getattr(as_numbers(one), "dtype", None) == float for one in expected)
+    is_real = all(getattr(as_numbers(one), "dtype", None) == "float64" for one in expected)
     if question.random or question.view or not is_real:
         return 0
     if question.is_personal or question.is_value:  # a copy, or a guess, would resemble it
