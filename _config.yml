@@ -1,5 +1,6 @@
 title: Finding Structure in Data
-author: the course's authors
+author: "" # docs/make-it-yours.md says where these two appear
+logo: ""
 copyright: "2027"
 exclude_patterns: [.*, _build, benchmarks, course, docs, environments, instructor, lib, tests, "**.ipynb_checkpoints"]
 

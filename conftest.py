@@ -14,6 +14,21 @@ os.environ["PYTHONPATH"] = os.pathsep.join(
 )
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
+# Where the course is published must not change what the tests find.
+for variable in ("COURSE_REPOSITORY", "COURSE_BRANCH", "COURSE_JUPYTERHUB"):
+    os.environ.pop(variable, None)
+
+
+def pytest_ignore_collect(collection_path, config):
+    """A page that `_toc.yml` does not list is tested only when it is named."""
+    is_page = collection_path.suffix == ".ipynb" and collection_path.is_relative_to(
+        ROOT / "chapters"
+    )
+    if not is_page or all(".ipynb" in name for name in config.args):
+        return None
+    from course.book import Book  # which TensorFlow's environment cannot import
+
+    return collection_path not in Book(ROOT).listed_files() or None
 
 
 def pytest_ignore_collect(collection_path):

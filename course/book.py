@@ -11,6 +11,7 @@ from nbformat import NotebookNode
 
 import lib
 from course.errors import CourseError
+from course.grading.policy import Policy, read_policy
 
 PACKAGED = Path(__file__).parent / "bundled"
 CHECKOUT = Path(__file__).parents[1]
@@ -21,6 +22,8 @@ class Book:
     """A folder with `_config.yml`, `_toc.yml`, `index.ipynb` and `chapters/`."""
 
     root: Path
+    toc: Path | None = None
+    """Other contents than `_toc.yml`."""
 
     @property
     def lib(self) -> Path:
@@ -28,30 +31,65 @@ class Book:
         own = self.root / "lib"
         return own if (own / "__init__.py").exists() else Path(lib.__file__).parent
 
+    @property
+    def contents(self) -> Path:
+        """The file that lists the pages."""
+        return self.toc or self.root / "_toc.yml"
+
     def pages(self) -> list[Path]:
-        """Every notebook of the site."""
-        return notebooks_in([self.root / "index.ipynb", self.root / "chapters"])
+        """The notebooks that the contents list, in their order."""
+        listed = dict.fromkeys(_listed(self.root, _read_yaml(self.contents)))
+        return [page for page in listed if page.is_file()]
 
     def listed_files(self) -> set[Path]:
-        """The pages that `_toc.yml` lists at any depth, whether or not they exist yet."""
-        contents = yaml.safe_load((self.root / "_toc.yml").read_bytes())
-        return set(_listed(self.root, contents))
+        """The pages that the contents list at any depth, whether or not they exist yet."""
+        return set(_listed(self.root, _read_yaml(self.contents)))
+
+    def require_pages(self) -> None:
+        """Refuse contents that list anything but a notebook."""
+        if missing := self.listed_files().difference(self.pages()):
+            raise CourseError(
+                f"_toc.yml lists {self.name(min(missing))}, which does not exist."
+            )
+
+    def parts(self) -> dict[str, list[Path]]:
+        """Each part's title and pages, in the order of the contents."""
+        contents, pages = _read_yaml(self.contents), self.pages()
+        parts: dict[str, list[Path]] = {}
+        for part in contents.get("parts") or [contents]:
+            listed = _listed(self.root, part.get("chapters"))
+            title = str(part.get("caption", "Contents"))
+            parts.setdefault(title, []).extend(page for page in listed if page in pages)
+        return parts
 
     def settings(self) -> dict[str, Any]:
         """The contents of `_config.yml`."""
-        return yaml.safe_load((self.root / "_config.yml").read_bytes())
+        return _read_yaml(self.root / "_config.yml")
 
-    def parts(self) -> dict[str, list[Path]]:
-        """Each part's title and pages, in the order of `_toc.yml`."""
-        contents = yaml.safe_load((self.root / "_toc.yml").read_bytes())
-        parts = contents.get("parts") or [{"caption": "Contents", **contents}]
-        return {
-            part["caption"]: [
-                (self.root / entry["file"]).with_suffix(".ipynb")
-                for entry in part.get("chapters", [])
-            ]
-            for part in parts
-        }
+    def policy(self) -> Policy:
+        """The instructor's policy, which is private but for the term and its dates."""
+        return read_policy(self.root / "instructor")
+
+    def term(self) -> str:
+        """The students' copy has no policy, and keeps the term in its settings."""
+        return self.policy().term or str(self.settings().get("term") or "")
+
+    def byline(self) -> str:
+        """The author and the term, as far as they are given."""
+        author = self.settings().get("author") or ""
+        if not isinstance(author, str):
+            raise CourseError("_config.yml: give `author` as one line of text.")
+        return " · ".join(filter(None, [author, self.term()]))
+
+    def logo(self) -> Path | None:
+        """The picture that the settings name."""
+        name = self.settings().get("logo")
+        path = (self.root / str(name)).resolve()
+        if name and path.is_file() and path.is_relative_to(self.root):
+            return path
+        if name and self.root != PACKAGED.resolve():  # a wheel has only those in chapters/
+            raise CourseError(f"_config.yml: the logo {name} is not a file in {self.root}.")
+        return None
 
     def name(self, page: Path) -> str:
         """A page's path as messages show it."""
@@ -60,18 +98,29 @@ class Book:
         ).as_posix()
 
 
+def _read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        return yaml.safe_load(path.read_bytes()) or {}
+    except yaml.YAMLError as error:
+        raise CourseError(f"{path} is not valid YAML: {error}") from None
+
+
 def _listed(root: Path, entry: Any) -> Iterator[Path]:
     if isinstance(entry, list):
         for item in entry:
             yield from _listed(root, item)
     elif isinstance(entry, dict):
-        for key, value in entry.items():
+        for key, value in sorted(entry.items(), key=_own_page_first):
             if key in ("root", "file"):
                 yield root / f"{value.removesuffix('.ipynb')}.ipynb"
             elif key == "glob":
-                yield from root.glob(f"{value}.ipynb")
+                yield from sorted(root.glob(f"{value}.ipynb"))
             else:
                 yield from _listed(root, value)
+
+
+def _own_page_first(item: tuple[str, Any]) -> bool:
+    return item[0] not in ("root", "file")
 
 
 def find_book() -> Book:
@@ -112,3 +161,14 @@ def read_notebook(path: Path) -> NotebookNode:
 def code_cells(notebook: NotebookNode) -> list[NotebookNode]:
     """The cells that run."""
     return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def prose_of(notebook: NotebookNode) -> str:
+    """The Markdown of all the cells."""
+    return "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+
+
+def title_of(notebook: NotebookNode) -> str:
+    """The text of the page's first heading."""
+    lines = prose_of(notebook).splitlines()
+    return next((line[2:] for line in lines if line.startswith("# ")), "")

@@ -32,12 +32,15 @@ def build(
         typer.Option(help="Where index.html lands.", show_default="_build/html"),
     ] = None,
     only: Only = None,
+    toc: Annotated[
+        Path | None, typer.Option(help="Other contents to build.", show_default="_toc.yml")
+    ] = None,
 ) -> None:
     """Build the static site. Only pages whose code or library changed run again."""
-    from course.book import find_book
+    from course.book import Book, find_book
     from course.site.building import build_site
 
-    site = build_site(find_book(), out, only or [])
+    site = build_site(Book(find_book().root, toc and toc.resolve()), out, only or [])
     typer.echo(f"\nThe site is ready. Open {(site / 'index.html').as_uri()}")
     typer.echo("To run its cells and labs, serve it: make serve, or course serve.")
 

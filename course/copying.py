@@ -1,13 +1,18 @@
 """Write the students' copy of the course."""
 
+import json
 import re
 import shutil
 from pathlib import Path
 
 import nbformat
+from nbformat import NotebookNode
 
+from course import schedule
 from course.book import Book, read_notebook
 from course.errors import CourseError
+from course.files import write_whole
+from course.fitting import fitted
 from course.site.launch import web_address
 
 # Listed rather than excluded, so that masters, grades and tests with answers can never slip in.
@@ -17,15 +22,18 @@ CONTENTS = (
     "environments",
 )
 LEFT_OUT = shutil.ignore_patterns("__pycache__", ".ipynb_checkpoints", "bundled", ".venv")
-# Colab has all that the pages import. Upgrading its NumPy or widgets would break the running kernel.
+WORKFLOW = Path(__file__).parent / "students-workflow.yml"
+GITHUB = "https://github.com/"
+# Colab has all else that the pages import. Upgrading its NumPy or widgets would break the running kernel.
 COLAB_CELL = """\
 # On Colab, this installs the course. Elsewhere it does nothing.
 import subprocess
 import sys
 
 if "google.colab" in sys.modules:
-    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps"]
-    subprocess.run([*pip, "git+{address}@{branch}"], check=True)"""
+    pip = [sys.executable, "-m", "pip", "install", "--quiet"]
+    subprocess.run([*pip, "anywidget"], check=True)
+    subprocess.run([*pip, "--no-deps", "git+{address}@{branch}"], check=True)"""
 
 
 def write_copy(book: Book, folder: Path, repository: str | None, branch: str) -> None:
@@ -42,7 +50,9 @@ def write_copy(book: Book, folder: Path, repository: str | None, branch: str) ->
     if not re.fullmatch(r"[\w./-]+", branch):
         raise CourseError(f"--branch {branch!r} may hold only letters, digits and . / _ -")
     sources = [book.root / name for name in CONTENTS] + [book.lib, Path(__file__).parent]
+    book.require_pages()
     published = _published_files(book)
+    notebooks = {page: _published_page(book, page) for page in book.pages()}
     if any(map(folder.resolve().is_relative_to, [*sources, book.root / "chapters"])):
         raise CourseError(
             f"{folder} lies inside what is to be copied. Choose a folder elsewhere."
@@ -57,17 +67,35 @@ def write_copy(book: Book, folder: Path, repository: str | None, branch: str) ->
         target = folder / source.relative_to(book.root)
         target.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(source, target)
+    for page, notebook in notebooks.items():
+        if address and address.startswith(GITHUB):
+            _prepare_for_colab(notebook, COLAB_CELL.format(address=address, branch=branch))
+        text = nbformat.writes(notebook) + "\n"
+        write_whole(folder / page.relative_to(book.root), text.encode())
+    workflow = WORKFLOW.read_text("utf-8").replace('["main"]', json.dumps([branch]))
+    write_whole(folder / ".github/workflows/site.yml", workflow.encode())
+    config = (folder / "_config.yml").read_text("utf-8")
     if address:
-        _point_at(Book(folder), address, branch)
+        config = _pointed_at(config, address, branch)
+    if term := book.term():
+        line = f"term: {json.dumps(term, ensure_ascii=False)}"
+        config = re.sub(r"(?m)^term:.*\n", "", config) + f"\n{line}\n"
+    write_whole(folder / "_config.yml", config.encode())
+
+
+def _published_page(book: Book, page: Path) -> NotebookNode:
+    """The copy has no policy, so its schedule stays as it is filled in here."""
+    notebook = fitted(book, page, read_notebook(page))
+    for cell in notebook.cells:
+        if schedule.TAG in cell.metadata.get("tags", []):
+            cell.metadata.tags.remove(schedule.TAG)
+    return notebook
 
 
 def _published_files(book: Book) -> set[Path]:
-    """The pages in the contents, and the data and pictures that they name. A draft or an exam stays."""
-    pages = book.listed_files()
-    if missing := sorted(page for page in pages if not page.is_file()):
-        raise CourseError(f"_toc.yml lists {book.name(missing[0])}, which does not exist.")
-    files = set(pages)
-    for page in pages:
+    """The logo, and the data and pictures that the listed pages name. A draft or an exam stays."""
+    files = {logo} if (logo := book.logo()) else set()
+    for page in book.pages():
         text = "\n".join(cell.source for cell in read_notebook(page).cells)
         folder = book.root / "chapters" if page.parent == book.root else page.parent
         files.update(
@@ -86,28 +114,25 @@ def _is_named(path: Path, text: str) -> bool:
     return bool(re.search(rf"(?<![\w-]){pattern}\b", text))
 
 
-def _point_at(copy: Book, address: str, branch: str) -> None:
-    """Name the repository in the settings. Colab opens a lone notebook, so each must fetch the rest."""
-    config = copy.root / "_config.yml"
+def _pointed_at(config: str, address: str, branch: str) -> str:
+    """The settings with the repository named."""
     settings = f'repository:\n  url: {address}\n  branch: "{branch}"\n'
-    text = re.sub(
-        r"(?m)^repository:\n(?: .*\n)*", settings, config.read_text(encoding="utf-8")
-    )
-    text = re.sub(r"(?m)^  colab_url:.*\n", "", text)
-    if address.startswith("https://github.com/"):
+    config = re.sub(r"(?m)^repository:\n(?: .*\n)*", settings, config)
+    config = re.sub(r"(?m)^  colab_url:.*\n", "", config)
+    if address.startswith(GITHUB):
         colab = "launch_buttons:\n  colab_url: https://colab.research.google.com\n"
-        text = text.replace("launch_buttons:\n", colab)
-        for page in copy.pages():
-            _add_install_cell(page, COLAB_CELL.format(address=address, branch=branch))
-    config.write_text(text, encoding="utf-8")
+        config = config.replace("launch_buttons:\n", colab)
+    return config
 
 
-def _add_install_cell(page: Path, code: str) -> None:
-    notebook = read_notebook(page)
+def _prepare_for_colab(notebook: NotebookNode, code: str) -> None:
+    """Colab opens a lone notebook, which must fetch the rest, and has its own mark for folded code."""
+    for cell in notebook.cells:
+        if cell.metadata.get("jupyter", {}).get("source_hidden"):
+            cell.metadata.cellView = "form"
     cell = nbformat.v4.new_code_cell(
         code, execution_count=1, metadata={"tags": ["remove-cell"]}
     )
     cell.id = "install-on-colab"
     notebook.cells = [other for other in notebook.cells if other.get("id") != cell.id]
     notebook.cells.insert(int(notebook.cells[0].cell_type == "markdown"), cell)
-    page.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8")

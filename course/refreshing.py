@@ -16,6 +16,7 @@ from course.execution import (
     tensorflow_python,
 )
 from course.files import write_whole
+from course.schedule import fill_in_schedule
 from lib.widgets.output import SUMMARY_TYPE, WIDGET_TYPE
 
 STORED_TYPES = {"text/plain", SUMMARY_TYPE}
@@ -30,6 +31,7 @@ def _refresh_page(book: Book, page: Path) -> None:
     before = read_notebook(page)
     python = tensorflow_python(book) if any(map(needs_tensorflow, before.cells)) else None
     notebook = run_notebook(book, page, before, tensorflow=python)
+    fill_in_schedule(book, page, notebook)
     notebook.metadata.pop("widgets", None)
     notebook.metadata.update(KERNEL_METADATA)
     for cell in code_cells(notebook):

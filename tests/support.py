@@ -8,13 +8,20 @@ from pathlib import Path
 
 import nbformat
 import pytest
+import yaml
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from course.book import Book
+from course.book import Book, prose_of, read_notebook
 
 ROOT = Path(__file__).parents[1]
 BOOK = Book(ROOT)
 every_page = pytest.mark.parametrize("page", BOOK.pages(), ids=BOOK.name)
+LESSONS = [
+    page
+    for page in BOOK.pages()
+    if page.stem != "lab" and "**You will be able to**" in prose_of(read_notebook(page))
+]
+"""A page that states no aims is a short one, which needs none of a lesson's elements."""
 
 
 def run(*arguments, cwd=ROOT, **variables):
@@ -43,8 +50,14 @@ class Scratch:
         shutil.copytree(
             ROOT / "lib", root / "lib", ignore=shutil.ignore_patterns("__pycache__")
         )
-        for name in ("_config.yml", "conftest.py", "pyproject.toml"):
+        for name in ("conftest.py", "pyproject.toml"):
             shutil.copy(ROOT / name, root)
+        # Without what an instructor has set for their own course.
+        settings = BOOK.settings() | {"author": "", "logo": "", "term": ""}
+        settings["repository"] = {"branch": "main"}
+        for service in ("colab_url", "jupyterhub_url"):
+            settings["launch_buttons"].pop(service, None)
+        (root / "_config.yml").write_text(yaml.safe_dump(settings, sort_keys=False))
         (root / "chapters").mkdir()
         self.write("index", "# Home")
 

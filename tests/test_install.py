@@ -25,10 +25,7 @@ def test_the_students_copy_has_no_masters_and_launches_from_its_own_repository(t
         )
 
     hub = "https://hub.example.edu"
-    unset = {"COURSE_REPOSITORY": "", "COURSE_BRANCH": ""}
-    result = run(
-        "course", "build", "--only=index.ipynb", cwd=copy, COURSE_JUPYTERHUB=hub, **unset
-    )
+    result = run("course", "build", "--only=index.ipynb", cwd=copy, COURSE_JUPYTERHUB=hub)
     assert result.returncode == 0, result.stdout
     html = (copy / "_build/preview/index.html").read_text(encoding="utf-8")
     assert (
@@ -112,7 +109,7 @@ def test_the_plain_wheel_works_in_an_empty_folder(wheel, tmp_path):
     assert "course init" in user.run(python, "-m", "course", "refresh").stderr
 
     user.course("init", "copy")
-    lab = read_notebook(empty / "copy/chapters/kmeans/lab.ipynb")
+    lab = read_notebook(next(user.venv.rglob("bundled/chapters/kmeans/lab.ipynb")))
     code = "\n".join(cell.source for cell in code_cells(lab))
     (empty / "lab.py").write_text(code, "utf-8")
     assert "0 of 20 marks" in user.succeed(python, "-X", "utf8", "lab.py")

@@ -17,21 +17,23 @@ jobs:
       fail-fast: false
       matrix:
         python: ["3.11", "3.13"]
-    env:
-      COURSE_REPOSITORY: ${{ vars.COURSE_REPOSITORY }}
-      COURSE_JUPYTERHUB: ${{ vars.COURSE_JUPYTERHUB }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
       - name: Let bubblewrap make its sandbox
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
+      - name: Build with the launch buttons
+        run: make book
+        env:
+          COURSE_REPOSITORY: ${{ vars.COURSE_REPOSITORY }}
+          COURSE_JUPYTERHUB: ${{ vars.COURSE_JUPYTERHUB }}
       - if: matrix.python == '3.11' && github.ref == 'refs/heads/main'
-        uses: actions/upload-pages-artifact@v3
+        uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
 
@@ -48,4 +50,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

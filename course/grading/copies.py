@@ -137,6 +137,7 @@ def _setup(master: Master, site: str, is_exam: bool) -> list[NotebookNode]:
     hidden = questions if is_exam else master.lab.sealed
     recorded = pack([sealed(q) if name in hidden else q for name, q in questions.items()])
     metadata = {"tags": ["remove-input"], "jupyter": {"source_hidden": True}}
+    metadata["cellView"] = "form"  # which is how Colab folds a cell
     source = CHECK_CELL.format(
         recorded=recorded,
         site=json.dumps(site),

@@ -48,6 +48,7 @@ class Policy:
 
     term: str = ""
     starts: date | None = None
+    ends: date | None = None
     drop_lowest: int = 0
     late: LateRule = LateRule()
     labs: dict[str, LabPolicy] = field(default_factory=dict)
@@ -168,6 +169,7 @@ def _by_student(read: Callable[[Any], datetime]) -> Callable[[Any], dict[str, da
 READERS: dict[str, Callable[[Any], Any]] = {
     "term": _text,
     "starts": lambda value: _moment(value).date(),
+    "ends": lambda value: _moment(value).date(),
     "drop_lowest": _count,
     "late": lambda value: _filled(LateRule(), value),
     "labs": _mapping,

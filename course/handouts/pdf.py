@@ -8,18 +8,26 @@ import shutil
 from collections.abc import Mapping
 from html import escape
 from pathlib import Path
+from urllib.parse import quote, unquote
 
 import matplotlib
 from nbformat import NotebookNode
 
-from course.book import Book
+from course.book import Book, title_of
 from course.errors import CourseError
 from course.handouts.chromium import find_chromium
-from course.handouts.rendering import MARKDOWN, cell_html, copy_assets, document, title_of
+from course.handouts.rendering import (
+    MARKDOWN,
+    cell_html,
+    copy_assets,
+    credits_html,
+    document,
+    with_pictures,
+)
 from course.publishing import cache_folder, work_folder, workshop
 from course.site.cache import PageCache
+from lib.figures.style import HANGUL
 
-FONTS = Path(__file__).parent / "fonts"
 COVER_NOTE = (
     "This is the printed form of an interactive course. Where the text asks you to move a "
     "control, the figure is shown at a few of its settings. Proofs and solutions are unfolded, "
@@ -73,7 +81,8 @@ def write_pdf(book: Book, out: Path | None = None) -> Path:
 
 def write_printable(book: Book, folder: Path) -> None:
     """`book.html` and its assets."""
-    parts = {"": [book.root / "index.ipynb"], **book.parts()}
+    book.require_pages()
+    parts = {"": book.pages()[:1], **book.parts()}
     pages = [page for part in parts.values() for page in part]
     cache = PageCache(book, cache_folder(book))
     cache.update(pages)
@@ -87,9 +96,14 @@ def write_printable(book: Book, folder: Path) -> None:
             html = f'<p class="part">{escape(caption)}</p>'
             html += "".join(_printed(name, cell) for cell in notebook.cells)
             footer = " · ".join(filter(None, [caption, titles[page]]))
-            articles += [_footer(name, footer), _article(name, html)]
+            articles += [
+                _footer(name, footer),
+                _article(name, with_pictures(html, page.parent)),
+            ]
     title = book.settings()["title"]
-    body = _cover(title, list(parts)[1:]) + _contents(book, parts, titles)
+    body = _cover(title, list(parts)[1:], credits_html(book)) + _contents(
+        book, parts, titles
+    )
     html = document(
         title,
         body + "".join(articles),
@@ -112,17 +126,17 @@ def _printed(page: str, cell: NotebookNode) -> str:
 
 
 def _copy_fonts(folder: Path) -> None:
-    """The figures' typeface, which comes with matplotlib, and Hangul for the glossary."""
-    shutil.copytree(FONTS, folder)
+    """The figures' typeface, which comes with matplotlib, and their Hangul."""
+    shutil.copytree(HANGUL.parent, folder)
     for font in Path(matplotlib.get_data_path(), "fonts/ttf").glob("DejaVuSans*.ttf"):
         shutil.copy(font, folder)
 
 
-def _cover(title: str, parts: list[str]) -> str:
+def _cover(title: str, parts: list[str], credits: str) -> str:
     return (
         f'<header><p class="title">{escape(title)}</p>'
         f'<p class="parts">{"<br>".join(map(escape, parts))}</p>'
-        f'<p class="note">{COVER_NOTE}</p></header>'
+        f'{credits}<p class="note">{COVER_NOTE}</p></header>'
     )
 
 
@@ -154,11 +168,11 @@ def _article(name: str, html: str) -> str:
 
     def inward(link: re.Match[str]) -> str:
         target = (
-            posixpath.normpath(posixpath.join(posixpath.dirname(name), link[1]))
+            posixpath.normpath(posixpath.join(posixpath.dirname(name), unquote(link[1])))
             if link[1]
             else name
         )
-        return f'href="#{_anchor(target, link[2] or "")}"'
+        return f'href="#{_anchor(target, unquote(link[2] or ""))}"'
 
     html = re.sub(
         r'(?<=<h[123] id=")[^"]+', lambda heading: _anchor(name, heading[0]), html
@@ -168,6 +182,6 @@ def _article(name: str, html: str) -> str:
 
 
 def _anchor(page: str, heading: str = "") -> str:
-    return page.removesuffix(".ipynb").replace("/", "-") + (
-        f"--{heading}" if heading else ""
-    )
+    """In ASCII, so that a link and the PDF spell it alike."""
+    name = page.removesuffix(".ipynb").replace("/", "-")
+    return quote(f"{name}--{heading}" if heading else name).replace("%", "_")

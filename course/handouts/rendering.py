@@ -1,9 +1,13 @@
 """Cells as plain HTML. The pages are portable Markdown, so this needs neither Sphinx nor its theme."""
 
+import base64
+import mimetypes
+import re
 import shutil
 from collections.abc import Iterable
-from html import escape
+from html import escape, unescape
 from pathlib import Path
+from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from mdit_py_plugins.anchors import anchors_plugin
@@ -13,6 +17,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from course.book import Book
 from course.site import assets
 from course.site.cache import PageCache
 from lib.widgets.output import FRAME_PREFIX
@@ -63,12 +68,26 @@ def _output_html(output: NotebookNode) -> str:
     return f'<pre class="output">{escape(output.get("text") or data.get("text/plain", ""))}</pre>'
 
 
-def title_of(notebook: NotebookNode) -> str:
-    """The text of the page's first heading."""
-    prose = "\n".join(
-        cell.source for cell in notebook.cells if cell.cell_type == "markdown"
-    )
-    return next((line[2:] for line in prose.splitlines() if line.startswith("# ")), "")
+def with_pictures(html: str, folder: Path) -> str:
+    """The HTML with the pictures that it takes from `folder` inside it."""
+
+    def embedded(source: re.Match[str]) -> str:
+        path = folder / unquote(unescape(source[2]))
+        return f'{source[1]}{_data_url(path)}"' if path.is_file() else source[0]
+
+    return re.sub(r'(<img [^>]*?\bsrc=")([^":]+)"', embedded, html)
+
+
+def credits_html(book: Book) -> str:
+    """The logo, the author and the term."""
+    logo = book.logo()
+    picture = f'<img src="{_data_url(logo)}" alt="">' if logo else ""
+    return f'<div class="credits">{picture}<p>{escape(book.byline())}</p></div>'
+
+
+def _data_url(path: Path) -> str:
+    kind, _ = mimetypes.guess_type(path)
+    return f"data:{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"
 
 
 def document(

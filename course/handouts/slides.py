@@ -10,15 +10,16 @@ from pathlib import Path
 from markdown_it.tree import SyntaxTreeNode
 from nbformat import NotebookNode
 
-from course.book import Book, read_notebook
+from course.book import Book, read_notebook, title_of
 from course.errors import CourseError
 from course.handouts.rendering import (
     MARKDOWN,
     cell_html,
     copy_assets,
+    credits_html,
     document,
     tags,
-    title_of,
+    with_pictures,
 )
 from course.publishing import cache_folder, publish, work_folder, workshop
 from course.site.cache import PageCache
@@ -30,14 +31,10 @@ LINES_A_SLIDE, CHARACTERS_A_LINE = 15, 78
 def write_decks(book: Book, out: Path | None = None) -> list[Path]:
     """Write the decks into one folder, which works offline, and return their paths."""
     folder = (out or work_folder(book) / "slides").resolve()
-    parts = {
-        title: list(filter(_has_slides, pages)) for title, pages in book.parts().items()
-    }
-    parts = {title: pages for title, pages in parts.items() if pages}
-    if not parts:
+    book.require_pages()
+    if not (decks := decks_of(book)):
         raise CourseError("No cell is tagged `slide`, so there is nothing to show.")
-    everything = [page for pages in parts.values() for page in pages]
-    names = [f"{pages[0].parent.name}.html" for pages in parts.values()]
+    everything = [page for _, pages in decks.values() for page in pages]
     with workshop(book) as built:
         cache = PageCache(book, cache_folder(book))
         cache.update(everything)
@@ -48,32 +45,43 @@ def write_decks(book: Book, out: Path | None = None) -> list[Path]:
         (built / "_static/reveal").mkdir()
         for file in REVEAL_FILES:
             shutil.copy(Path(str(reveal), file), built / "_static/reveal")
-        for name, (title, pages) in zip(names, parts.items(), strict=True):
-            deck = _deck(
-                title, book.settings()["title"], [cache.executed(page) for page in pages]
-            )
+        for name, (title, pages) in decks.items():
+            deck = _deck(book, title, {page: cache.executed(page) for page in pages})
             (built / name).write_text(deck, encoding="utf-8")
         publish(built, folder, is_ours=out is None)
-    return [folder / name for name in names]
+    return [folder / name for name in decks]
+
+
+def decks_of(book: Book) -> dict[str, tuple[str, list[Path]]]:
+    """Each deck's title and pages, under a file name that comes from its first page's folder."""
+    decks: dict[str, tuple[str, list[Path]]] = {}
+    for number, (title, part) in enumerate(book.parts().items(), 1):
+        if pages := list(filter(_has_slides, part)):
+            stem = pages[0].parent.name
+            name = f"{stem}-{number}.html" if f"{stem}.html" in decks else f"{stem}.html"
+            decks[name] = title, pages
+    return decks
 
 
 def _has_slides(page: Path) -> bool:
     return any("slide" in tags(cell) for cell in read_notebook(page).cells)
 
 
-def _deck(title: str, course: str, notebooks: list[NotebookNode]) -> str:
+def _deck(book: Book, title: str, notebooks: dict[Path, NotebookNode]) -> str:
     agenda, slides = "", list[str]()
-    for notebook in notebooks:
+    for page, notebook in notebooks.items():
         name = MARKDOWN.renderInline(title_of(notebook))
         agenda += f'<li><a href="#/{len(slides) + 1}">{name}</a></li>'
         start = f"<section><h2>{name}</h2>"
         slides += [
-            slide.replace(start, f'<section class="lesson"><h2>{name}</h2>', i == 0)
+            with_pictures(slide, page.parent).replace(
+                start, f'<section class="lesson"><h2>{name}</h2>', i == 0
+            )
             for i, slide in enumerate(slides_of(notebook))
         ]
     opening = (
-        f'<section class="opening"><p>{escape(course)}</p>'
-        f"<h1>{escape(title)}</h1><ol>{agenda}</ol></section>"
+        f'<section class="opening"><p>{escape(book.settings()["title"])}</p>'
+        f"<h1>{escape(title)}</h1><ol>{agenda}</ol>{credits_html(book)}</section>"
     )
     # A deck stands alone, so links to other pages become plain text.
     body = opening + re.sub(r'<a href="(?!https?:)[^"]*">(.*?)</a>', r"\1", "".join(slides))

@@ -1,5 +1,6 @@
 """Build the site in a scratch folder, and publish it only if nothing went wrong."""
 
+import glob
 import io
 from collections.abc import Sequence
 from pathlib import Path
@@ -27,7 +28,10 @@ def default_site(book: Book, only: Sequence[Path]) -> Path:
 def build_site(book: Book, out: Path | None = None, only: Sequence[Path] = ()) -> Path:
     """Build the book into `out`, and return that folder."""
     site = (out or default_site(book, only)).resolve()
-    pages = notebooks_in(only) or book.pages()
+    listed = book.pages()
+    pages = [page for page in notebooks_in(only) if page in listed] if only else listed
+    if only and not pages:
+        raise CourseError(f"{only[0]} is not in _toc.yml. List it there first.")
     with workshop(book) as scratch:
         built = scratch / "html"
         cache = PageCache(book, cache_folder(book))
@@ -42,13 +46,15 @@ def build_site(book: Book, out: Path | None = None, only: Sequence[Path] = ()) -
 
 def _run_sphinx(book: Book, out: Path, pages: Pages) -> None:
     overrides = {
-        "external_toc_path": str(book.root / "_toc.yml"),
+        "external_toc_path": str(book.contents),
         "latex_individualpages": False,
         "course_pages_ran": True,
     }
     config, _ = get_final_config(
         user_yaml=book.root / "_config.yml", cli_config=overrides, sourcedir=book.root
     )
+    dropped = set(notebooks_in([book.root / "chapters"])).difference(book.pages())
+    config["exclude_patterns"] += [glob.escape(book.name(page)) for page in dropped]
     warnings = io.StringIO()
     nocolor()
     try:

@@ -22,6 +22,7 @@ from nbformat import NotebookNode
 from course.book import Book, code_cells, read_notebook
 from course.execution import KERNEL_METADATA, for_each_page, needs_tensorflow, run_notebook
 from course.files import write_whole
+from course.fitting import fitted
 from course.site.cells import RUNTIME, is_visible, rehearse
 from lib.widgets.output import FRAMES_TYPE, SITE_VARIABLE
 
@@ -110,7 +111,7 @@ class PageCache:
             code_cells(notebook), self._record(page)["outputs"], strict=True
         ):
             cell.outputs = nbformat.from_dict(outputs)
-        return notebook
+        return fitted(self.book, page, notebook)
 
     def obstacles(self, page: Path) -> list[str]:
         """For each code cell, why it cannot run in the browser, or else ""."""

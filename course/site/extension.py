@@ -9,7 +9,8 @@ from sphinx.application import Sphinx
 from sphinx.util.logging import getLogger
 
 from course.book import read_notebook
-from course.site import assets, cells, launch
+from course.fitting import fitted
+from course.site import assets, cells, identity, launch
 from course.site.cache import PageCache
 from lib.widgets.output import FRAME_PREFIX
 
@@ -32,7 +33,7 @@ class Pages:
             cells.write_cells(notebook, Path(app.outdir), docname)
             cells.mark_cells(notebook, self.cache.obstacles(page))
         else:  # a preview keeps only the prose of the other pages
-            notebook = read_notebook(page)
+            notebook = fitted(self.cache.book, page, read_notebook(page))
             notebook.cells = [c for c in notebook.cells if c.cell_type == "markdown"]
         source[0] = nbformat.writes(notebook)
 
@@ -62,5 +63,6 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("doctree-read", cells.add_buttons)
     app.connect("html-page-context", link_frames)
     assets.setup(app)
+    identity.setup(app)
     launch.setup(app)
     return {"parallel_read_safe": True}

@@ -17,10 +17,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontEntry, fontManager
 
 from lib.figures.garbage import no_collecting
 from lib.figures.painting import paint
-from lib.figures.style import STYLE
+from lib.figures.style import HANGUL, STYLE
 
 DPI = 160
 LEFT, BOTTOM, RIGHT, TOP = 0.76, 0.56, 0.18, 0.34  # inches
@@ -93,6 +94,12 @@ def _departures_from_style() -> dict[Any, Any]:
 
 @cache
 def _full_style() -> dict[Any, Any]:
+    # Under both weights, since matplotlib warns if a bold label's fallback is not bold.
+    family = STYLE["font.family"][-1]
+    fontManager.ttflist += [
+        FontEntry(str(HANGUL), name=family, weight=weight, size="scalable")
+        for weight in (400, 700)
+    ]
     with matplotlib.style.context(["default", STYLE]):
         now = matplotlib.rcParams
         return {name: now[name] for name in now if name not in ("backend", "interactive")}

@@ -1,5 +1,6 @@
 """One look for every figure."""
 
+from pathlib import Path
 from typing import Any
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
@@ -17,7 +18,11 @@ INK, GREY, PALE = "#1F2328", "#7A828C", "#D5D9DE"
 COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, RED, "#332288", "#999933", "#882255", "#117733")
 MARKERS = ("o", "s", "^", "D", "v", "P", "p")
 
+HANGUL = Path(__file__).parent / "fonts/hangul.otf"
+"""The 2,350 common Korean syllables, which matplotlib's own font lacks."""
+
 STYLE: dict[str, Any] = {
+    "font.family": ["sans-serif", "Noto Sans CJK KR"],
     "font.size": 11,
     "axes.titlesize": 11.5,
     "axes.titlelocation": "left",

@@ -1,6 +1,7 @@
 """Multiple-choice questions with feedback for each option. They need CSS only, so they work everywhere."""
 
 import re
+import sys
 from dataclasses import dataclass
 from html import escape
 
@@ -24,6 +25,10 @@ STYLE = """<style>
 .course-quiz .feedback.wrong {border-color: #d55e00; background: #d55e0020}
 .course-quiz .option:has(:checked) .feedback {display: block}
 </style>"""
+# Colab typesets neither widgets nor HTML, and each output is a frame that may load scripts.
+COLAB_MATHJAX = (
+    '<script src="https://cdn.jsdelivr.net/npm/mathjax@3.2.2/es5/tex-chtml.js"></script>'
+)
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,8 @@ def quiz(*questions: Question) -> None:
     html = f'{STYLE}<form class="course-quiz" autocomplete="off">{fields}</form>'
     if building_site():
         show({"text/html": html})
+    elif "google.colab" in sys.modules:
+        show({"text/html": html + COLAB_MATHJAX})
     else:
         show_widget(
             HTMLMath(html), f"Run this cell for a quiz of {len(questions)} questions."

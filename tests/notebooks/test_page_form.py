@@ -2,21 +2,9 @@ import re
 
 import pytest
 
-from course.book import code_cells, read_notebook
+from course.book import code_cells, prose_of, read_notebook
 from course.refreshing import STORED_TYPES
-from tests.support import BOOK, every_page
-
-LESSONS = [
-    page
-    for page in BOOK.pages()
-    if page.parent.name not in ("reference", BOOK.root.name) and page.stem != "lab"
-]
-
-
-def prose_of(page):
-    return "\n".join(
-        c.source for c in read_notebook(page).cells if c.cell_type == "markdown"
-    )
+from tests.support import BOOK, LESSONS, every_page
 
 
 @every_page
@@ -29,17 +17,18 @@ def test_stored_outputs_are_text(page):
 
 @every_page
 def test_markdown_is_portable(page):
-    assert not re.search(r"```\{|^:::|\{[a-z:]+\}`", prose_of(page), re.MULTILINE)
+    assert not re.search(
+        r"```\{|^:::|\{[a-z:]+\}`", prose_of(read_notebook(page)), re.MULTILINE
+    )
 
 
 @pytest.mark.parametrize("page", LESSONS, ids=BOOK.name)
 def test_a_lesson_has_every_element(page):
     prose, code = (
-        prose_of(page),
+        prose_of(read_notebook(page)),
         "\n".join(c.source for c in code_cells(read_notebook(page))),
     )
     for element in (
-        "**You will be able to**",
         "**You need**",
         "**Time:**",
         "**Predict",

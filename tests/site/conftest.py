@@ -1,4 +1,5 @@
 import pytest
+import yaml
 
 from course.site.serving import start_server
 from tests.site.visit import SUB_PATH, Visit
@@ -13,7 +14,14 @@ def site(request, tmp_path_factory):
     pages |= {ROOT / "index.ipynb", ROOT / "chapters/kmeans/two-steps.ipynb"}
     only = [] if pages == set(BOOK.pages()) else [f"--only={page}" for page in pages]
     folder = tmp_path_factory.mktemp("www") / SUB_PATH
-    result = run("course", "build", "--out", folder, *only)
+    # Some tests need a certain page, which an instructor may have dropped.
+    contents = yaml.safe_load(BOOK.contents.read_bytes())
+    if dropped := sorted(pages - set(BOOK.pages())):
+        chapters = [{"file": BOOK.name(page)} for page in dropped]
+        (contents.get("parts") or [contents])[-1]["chapters"] += chapters
+    toc = tmp_path_factory.mktemp("contents") / "_toc.yml"
+    toc.write_text(yaml.safe_dump(contents))
+    result = run("course", "build", "--out", folder, "--toc", toc, *only)
     assert result.returncode == 0, result.stdout
     return folder
 

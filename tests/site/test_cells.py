@@ -9,7 +9,7 @@ from course.site.cache import PageCache
 from course.site.cells import is_visible, keys_of
 from tests.site.cells import PATIENCE, finished, outputs_of, run, write
 from tests.site.visit import PHONE, html_name
-from tests.support import BOOK, every_page
+from tests.support import BOOK, LESSONS, every_page
 
 PAGE = "chapters/kmeans/two-steps.html"
 
@@ -34,7 +34,7 @@ def test_every_runnable_cell_prints_its_stored_output(page, site, shared_reader)
 
 def test_two_thirds_of_the_lessons_cells_run_and_the_rest_lack_a_package(site):
     cache = PageCache(BOOK, BOOK.root / "_build/cache")
-    lessons = [page for page in BOOK.pages() if page.stem != "lab"]
+    lessons = LESSONS
     cache.update(lessons)
     obstacles = [
         obstacle

@@ -8,15 +8,15 @@ from fontTools.ttLib import TTFont
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
-from course.book import read_notebook
+from course.book import prose_of, read_notebook, title_of
 from course.handouts.pdf import write_printable
-from course.handouts.rendering import title_of
+from course.handouts.slides import decks_of
 from course.publishing import workshop
 from tests.site.test_every_page import BAD_TEX
 from tests.site.visit import Visit
 from tests.support import BOOK, run
 
-PRINT_FONTS = ("DejaVuSans.ttf", "hangul.woff")
+PRINT_FONTS = ("DejaVuSans.ttf", "hangul.otf")
 MISFITS = """() => {
     const misfits = [];
     for (let i = 0; i < Reveal.getTotalSlides(); i++) {
@@ -43,17 +43,17 @@ def decks(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize(
-    "part", ["regularization", "kmeans", "spectral", "anomaly", "practice"]
-)
-def test_a_deck_works_offline_and_nothing_is_cut_off(decks, browser, part):
-    lecturer = Visit(browser, decks.as_uri() + "/", f"{part}.html")
+@pytest.mark.parametrize("deck", decks_of(BOOK))
+def test_a_deck_works_offline_and_nothing_is_cut_off(decks, browser, deck):
+    lecturer = Visit(browser, decks.as_uri() + "/", deck)
     tab = lecturer.tab
     tab.evaluate("deckReady")
     assert tab.evaluate(MISFITS) == []
     assert tab.locator(BAD_TEX).all_text_contents() == []
 
     slide = tab.locator("section:has([type=range])").first
+    if not slide.count():  # a part of one's own may have no slider
+        return
     slide.evaluate("slide => Reveal.slide(Reveal.getIndices(slide).h)")
     slide.get_by_role("slider").first.press("Home")
     tab.wait_for_timeout(500)
@@ -98,14 +98,17 @@ def test_the_pdf_has_true_page_numbers_and_unfolded_solutions(browser, tmp_path)
     texts = [
         squeezed(page.extract_text()) for page in PdfReader(tmp_path / "book.pdf").pages
     ]
-    for part, pages in BOOK.parts().items():
-        part, title = squeezed(part), squeezed(title_of(read_notebook(pages[0])))
-        number = re.search(re.escape(title) + r"(\d+)", texts[1])[1]
+    for caption, pages in BOOK.parts().items():
+        part, title = squeezed(caption), squeezed(title_of(read_notebook(pages[0])))
+        number = re.search(re.escape(title) + r"(\d+)", texts[1] + texts[2])[1]
         footer = f"{number}{part}·{title}"
         assert texts[int(number) - 1].startswith(footer + part + title)
-        if part != "Reference":
-            assert f"{part}p.{number}" in "".join(texts[2:6])  # a link on the opening page
-    assert any("Theborderishalfway" in text for text in texts)
+        if f"[{caption}]({BOOK.name(pages[0])})" in prose_of(
+            read_notebook(BOOK.pages()[0])
+        ):
+            assert f"{part}p.{number}" in "".join(texts[2:7])  # a link on the opening page
+    if BOOK.root / "chapters/kmeans/two-steps.ipynb" in BOOK.pages():
+        assert any("Theborderishalfway" in text for text in texts)
 
 
 def test_an_author_chooses_the_printed_settings(browser, scratch):
