@@ -7,18 +7,19 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from scipy import linalg, optimize, sparse
+from scipy import linalg, optimize
+from scipy.sparse.linalg import LinearOperator
 
 from lib.checks import Floats, Numbers
-from lib.fast.blocks import sum_of_blocks
+from lib.fast.blocks import squared_norms, sum_of_blocks
 from lib.fast.threads import one_blas_thread
 from lib.progress import counted
 from lib.regularization.conditioning import ILL_CONDITIONED, condition
 from lib.regularization.logistic import hessian, newton
 from lib.regularization.models import log_loss, log_loss_slope, sigmoid
 
-# With more columns than this, only the Hessian's diagonal is worth its time.
-MOST_COLUMNS, ROWS_A_COLUMN = 1000, 10
+# With more columns than this, only the Hessian's diagonal and RANK directions are worth their time.
+MOST_COLUMNS, RANK, ROWS_A_COLUMN = 1000, 32, 10
 MOST_ROUNDS, SETTLED = 10, 1e-5
 
 
@@ -27,7 +28,7 @@ def preconditioned_lbfgs(X: Numbers, y: Floats, lam: float) -> tuple[float, Floa
     """b and θ, or None if a further Newton step would still change a score."""
     n, d = X.shape
     # θ is a mix of the rows, so n columns can stand for all d.
-    if n < d and n <= MOST_COLUMNS:
+    if 3 * n < d and n <= MOST_COLUMNS:
         values, U = np.linalg.eigh((X := np.asarray(X, np.float64)) @ X.T)
         if values[0] * ILL_CONDITIONED <= values[-1] or not lam:
             return None
@@ -56,39 +57,61 @@ def preconditioned_lbfgs(X: Numbers, y: Floats, lam: float) -> tuple[float, Floa
         *_, start = islice(newton(X[rows], y[rows], lam or 1), 30)
         w = np.hstack(start)
     z[:], slack = X @ w[1:] + w[0], 1 + 1e3 * is_unusual  # a huge row magnifies a tiny step
-    for _ in counted(iter(range(MOST_ROUNDS)), "L-BFGS run"):
+    for run_number in counted(iter(range(MOST_ROUNDS)), "L-BFGS run"):
         weights = sigmoid(z) * sigmoid(-z) + 1e-300
         chances = np.clip((weights / weights.mean() + 0.3) * chance, is_unusual, 1)
         rows = np.flatnonzero(random < chances)
-        T = _inverse_root(X[rows], weights[rows] / chances[rows], lam)
+        sample = X[rows], weights[rows] / chances[rows], lam
+        # A nearly square X has no small sample, so its Hessian waits until the rough runs fail.
+        is_rough = d > MOST_COLUMNS or (run_number < 4 and d > max(300, n / 4))
+        T = _rough_root(*sample) if is_rough else None
+        if T is None and d <= MOST_COLUMNS:
+            T, is_rough = _inverse_root(*sample), False
         if T is None or (not lam and weights.min() < 1e-200):  # then it may be separable
             return None
         value, gradient = cost(np.zeros(d + 1), w, T)
-        step, tolerance = -T @ gradient, 1e-7 * value**0.5
-        if d > MOST_COLUMNS:  # a diagonal says too little about the Newton step
+        step, tolerance = T @ -gradient, 1e-7 * value**0.5
+        if is_rough:  # such a T says too little about the Newton step
             if np.abs(gradient).max() <= (tolerance := 30 * tolerance):
                 return float(w[0]), w[1:]
         elif np.all(np.abs(X @ step[1:] + step[0]) <= SETTLED * (np.abs(z) + slack)):
             return float(w[0] + step[0]), (w + step)[1:]
         # A run ends when it has cost about as much as a new preconditioner would.
-        limits = {"maxfun": 15 + d * d // 4000, "ftol": 0, "gtol": tolerance}
+        limits = {"maxfun": 25 if is_rough and run_number == 0 else 15 + d * d // 4000, "ftol": 0, "gtol": tolerance}
         run = optimize.minimize(cost, 0 * w, (w, T), "L-BFGS-B", jac=True, options=limits)
         w = w + (T @ run.x if run.nit else step)
     return None
 
 
-def _inverse_root(X: Numbers, weights: Floats, lam: float) -> Any:
-    """T with TᵀHT near to I, or None if the Hessian H of these rows is ill-conditioned."""
-    if X.shape[1] > MOST_COLUMNS:
-        mean = weights @ X / weights.sum()
-        diagonal = np.r_[weights.sum(), weights @ (X - mean) ** 2 + lam]
-        # Columns of similar size share one scale, which keeps the penalty's curvature uniform.
-        usual = np.median(diagonal)
-        diagonal[1:][np.abs(np.log10(diagonal[1:] / usual)) < 1.5] = usual
-        centring = sparse.bmat([[[[1]], -mean[None]], [None, sparse.eye(len(mean))]])
-        is_safe = diagonal.max() < ILL_CONDITIONED * lam
-        return centring @ sparse.diags(diagonal**-0.5) if is_safe else None
+def _inverse_root(X: Numbers, weights: Floats, lam: float) -> Floats | None:
+    """T with TᵀHT = I, or None if the Hessian H of these rows is ill-conditioned."""
     H = hessian(np.column_stack([np.ones(len(X)), X]), weights, lam)
     if condition(H) > ILL_CONDITIONED:
         return None
     return linalg.lapack.dtrtri(linalg.cholesky(H))[0]
+
+
+def _rough_root(X: Numbers, weights: Floats, lam: float) -> LinearOperator | None:
+    """A T that centres and scales the columns, and shrinks H's leading directions (Halko and others, 2011)."""
+    B = X - (mean := weights @ X / weights.sum())
+    diagonal = squared_norms(np.multiply(B, np.sqrt(weights)[:, None], out=B).T) + lam
+    if max(diagonal.max(), weights.sum()) >= ILL_CONDITIONED * lam:
+        return None
+    # Columns of similar size share one scale, which keeps the penalty's curvature uniform.
+    usual = np.median(diagonal)
+    scale = np.where(np.abs(np.log10(diagonal / usual)) < 1.5, usual, diagonal) ** -0.5
+    sketch = np.random.default_rng(0).normal(size=(RANK, len(B))) @ B * scale
+    Q = np.linalg.qr(sketch.T).Q
+    values, mixes = np.linalg.eigh((Y := B @ (Q * scale[:, None])).T @ Y)
+    curvatures, unit = values.clip(0) + lam / usual, weights.sum() ** -0.5
+    U, shrink = Q @ mixes, np.sqrt(max(curvatures[0], 1) / curvatures).clip(0, 1) - 1
+
+    def times(v: Floats) -> Floats:
+        coef = scale * (v[1:] + U @ (shrink * (v[1:] @ U)))
+        return np.append(unit * v[0] - mean @ coef, coef)
+
+    def transposed(g: Floats) -> Floats:
+        v = scale * (g[1:] - mean * g[0])
+        return np.append(unit * g[0], v + U @ (shrink * (v @ U)))
+
+    return LinearOperator((len(mean) + 1,) * 2, times, transposed, dtype=float)
