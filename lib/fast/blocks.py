@@ -4,8 +4,6 @@ Lam, Rothberg and Wolf, "The cache performance and optimizations of blocked algo
 """
 
 from collections.abc import Callable, Iterator
-from functools import reduce
-from operator import iadd
 from typing import Literal
 
 import numpy as np
@@ -28,9 +26,8 @@ def shares(rows: int, effort: int) -> list[slice]:
     """One, two, four or eight equal slices of the rows, each large enough to be worth a thread."""
     count = 1
     # Threads take turns at Python's lock, so the more there are, the larger their shares must be.
-    while (
-        count < min(MOST_THREADS, rows // 2) and rows * effort >= count**3 * SHARED_ENTRIES
-    ):
+    most = min(MOST_THREADS, rows // 2)
+    while count < most and rows * effort >= count**3 * SHARED_ENTRIES:
         count *= 2
     return [slice(rows * i // count, rows * (i + 1) // count) for i in range(count)]
 
@@ -62,9 +59,8 @@ def sum_of_blocks(
             total += term(block)
         return total
 
-    return reduce(
-        iadd, in_parallel(subtotal, shares(rows, width if effort is None else effort))
-    )
+    first, *rest = in_parallel(subtotal, shares(rows, width if effort is None else effort))
+    return sum(rest, first)
 
 
 def take_rows(X: Numbers, rows: Indices | slice) -> Numbers:

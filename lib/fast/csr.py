@@ -16,10 +16,8 @@ def from_rows(columns: Indices, weights: Floats) -> sparse.csr_array:
     n, count = columns.shape
     # SciPy's solvers and scikit-learn want 32-bit indices.
     starts = np.arange(0, columns.size + 1, count, dtype=np.int32)
-    entries = weights.flatten(), columns.astype(np.int32).ravel(), starts
-    matrix = sparse.csr_array(entries, (n, n))
-    matrix.sort_indices()
-    return matrix
+    entries = weights.ravel(), columns.astype(np.int32).ravel(), starts
+    return sparse.csr_array(entries, (n, n)).tocsc().tocsr()  # the quickest way to sort
 
 
 def as_csr(W: Any) -> sparse.csr_array:

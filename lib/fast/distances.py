@@ -5,18 +5,13 @@ large numbers to get small ones, so it loses digits for points that are close to
 origin. The functions here move the origin into the data, and redo by plain subtraction what is in doubt.
 """
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 
 import numpy as np
 
 from lib.checks import Floats, Indices, Numbers
-from lib.distances import subtracted_distances
-from lib.fast.blocks import BLOCK_ENTRIES, NARROW, for_blocks, row_blocks, squared_norms
+from lib.fast.blocks import NARROW, for_blocks, row_blocks, squared_norms
 from lib.fast.threads import in_parallel
-
-# Below this many subtractions, setting up a matrix product costs more than it saves.
-TINY_JOB = 2**14
 
 
 def distances_to_own(X: Numbers, centres: Floats, labels: Indices) -> Floats:
@@ -62,45 +57,34 @@ class Ruler:
 
 def distance_blocks(centres: Floats, X: Numbers) -> Iterator[tuple[slice, Floats]]:
     """Each block of X's rows with its (k, rows) squared distances."""
-    measure = _measurer(centres, X)
+    measure = Ruler(centres)
     for block in row_blocks(len(X), max(centres.shape)):
         yield block, measure(X[block])
 
 
 def expanded_distances(centres: Floats, X: Numbers) -> Floats:
     """‖xᵢ − cⱼ‖² as one (k, n) array. Equal points are at distance exactly zero."""
-    measure = _measurer(centres, X)
-    if len(X) * max(centres.shape) <= BLOCK_ENTRIES:
-        return measure(X)
-    result = np.empty((len(centres), len(X)))
-    for_blocks(
-        lambda block: np.copyto(result[:, block], measure(X[block])),
-        len(X),
-        max(centres.shape),
-    )
+    measure, result = Ruler(centres), np.empty((len(centres), len(X)))
+    width = max(centres.shape)
+    for_blocks(lambda block: np.copyto(result[:, block], measure(X[block])), len(X), width)
     return result
 
 
 def gaussian_tiles(X: Floats, sigma: float, side: int = 256) -> Floats:
-    """exp(−‖xᵢ − xⱼ‖² / 2σ²) for all pairs. Each tile above the diagonal is mirrored below it."""
+    """exp(−‖xᵢ − xⱼ‖² / 2σ²) for i ≠ j. Each tile above the diagonal is mirrored below it."""
     W = np.empty((len(X), len(X)))
 
     def fill(start: int) -> None:
         measure = Ruler(X[(rows := slice(start, start + side))])
         for first in range(start, len(X), side):
             tile = measure(X[(columns := slice(first, first + side))])
-            np.exp(tile / sigma * (-0.5 / sigma), out=tile)
+            np.exp(tile / sigma / (-2 * sigma), out=tile)
             tile = np.minimum(tile, tile.T) if first == start else tile
             W[rows, columns], W[columns, rows] = tile, tile.T
 
     in_parallel(fill, range(0, len(X), side))
+    np.fill_diagonal(W, 0)
     return W
-
-
-def _measurer(centres: Floats, X: Numbers) -> Callable[[Numbers], Floats]:
-    if X.size * len(centres) <= TINY_JOB:
-        return partial(subtracted_distances, centres)
-    return Ruler(centres)
 
 
 def middle(points: Numbers) -> Floats:

@@ -20,6 +20,7 @@ WIDEST = 64
 # Each of our threads keeps its own XᵀX. With more columns, BLAS's threads do as well and share one.
 MOST_SHARED_COLUMNS = 1000
 
+Term = Callable[[slice, Numbers], Numbers]
 Fit = TypeVar("Fit", bound=Callable[..., Any])
 
 
@@ -47,17 +48,10 @@ def rough_centre(X: Numbers) -> Floats:
     offsets = np.subtract(X[:: len(X) // SAMPLE_ROWS + 1], X[0], dtype=np.float64)
     shift = np.ones(len(offsets)) @ offsets / len(offsets)
     mean, variance = X[0] + shift, squared_norms(offsets.T) / len(offsets) - shift**2
-    return (
-        np.zeros(len(mean)) if (mean**2 <= 4 * variance).all() else mean.astype(np.float64)
-    )
+    return mean.astype(np.float64) * (mean**2 > 4 * variance).any()
 
 
-def sum_about(
-    X: Numbers,
-    origin: Floats,
-    term: Callable[[slice, Numbers], Numbers],
-    widest: int = WIDEST,
-) -> Floats:
+def sum_about(X: Numbers, origin: Floats, term: Term, widest: int = WIDEST) -> Floats:
     """Σ term(rows, X[rows] − origin) over blocks of rows. A block may be a view of X."""
     must_shift = origin.any()
 

@@ -38,6 +38,8 @@ NEGLIGIBLE = 1e-20
 WIDEST_BAND = 6000
 # A graph whose squared band is below this many times its edges is flat, and has sparse factors.
 FLAT = 3
+# A band above this share of the vertices means many dimensions, where multigrid gains nothing.
+SOLID = 0.1
 # Multigrid starts from a coarse graph, which could hide a faintly attached part. So it serves
 # only the default graph, which has none, and which alone asks for this loose tolerance.
 MULTIGRID_ROWS, LOOSE = 10_000, 1e-3
@@ -62,8 +64,8 @@ class DenseLaplacian:
         return self.diagonal * v - dsymv(1, self.W, v / self.roots) / self.roots
 
     def polynomial(self, bound: float) -> Operator:
-        """3 − L. Products are so dear here that a higher degree saves nothing."""
-        return lambda v: 3 * v - self.times(v)
+        """3 × bound − L. Products are so dear here that a higher degree saves nothing."""
+        return lambda v: 3 * bound * v - self.times(v)
 
     def shifted(self, shift: float, dtype: type = np.float64) -> Numbers:
         """L + shift."""
@@ -95,6 +97,7 @@ class SparseLaplacian:
         rows = np.repeat(np.arange(len(roots)), np.diff(W.indptr))
         band = 2 * float(np.abs(rows - W.indices).mean())
         self.is_flat, self.has_room = band**2 < FLAT * W.nnz, band < WIDEST_BAND
+        self.is_solid = not self.is_flat and band < SOLID * len(roots)
         self.restarts = 60 if self.has_room else 1000
         self.diagonal = W.sum(axis=1) / roots / roots
         W.data /= roots[rows]
@@ -138,66 +141,51 @@ def smallest_eigenpairs(
 ) -> Pairs | None:
     """The first eigenpairs of R⁻¹(D − W)R⁻¹ beyond its `null` space; None if they do not converge."""
     L = (DenseLaplacian if isinstance(W, np.ndarray) else SparseLaplacian)(W, roots)
-    null = null[L.order].T
-    found = _by_blocks(L, null, wanted, tolerance)
-    if not found and not L.is_flat:
-        with suppress(ArpackError):
+    null, found = null[L.order].T, None
+    with one_blas_thread(), suppress(ArpackError):
+        found = _by_blocks(L, null, wanted, tolerance)
+        if not found and not L.is_flat:
             found = _by_polynomial(L, null, wanted, tolerance)
     if not found and L.has_room:
-        with suppress(ArpackError):
-            found = _deflated(L, L.inverse(), null, wanted, tolerance / 5, extra=4)
+        inverse = L.inverse()  # a factorization gains from BLAS's threads
+        with one_blas_thread(), suppress(ArpackError):
+            found = _deflated(L, inverse, null, wanted, tolerance, extra=4)
     return found and (found[0], found[1].T[np.argsort(L.order)])
 
 
-@one_blas_thread()
 def _by_blocks(L: Laplacian, null: Floats, wanted: int, tolerance: float) -> Pairs | None:
     """The quicker methods, which work in float32 and so serve only a loose tolerance."""
     rows = None
     if isinstance(L, DenseLaplacian):
         if tolerance >= TIGHT:
             rows = by_block_lanczos(L.shifted(0, np.float32), null, wanted)
-    elif tolerance >= LOOSE and len(L.order) > MULTIGRID_ROWS and not L.is_flat:
+    elif tolerance >= LOOSE and len(L.order) > MULTIGRID_ROWS and L.is_solid:
         rows = by_multigrid(L.shifted(SHIFT), null, wanted)
-    if rows is None:
-        return None
-    values, vectors = _rayleigh_ritz(L, rows - rows @ null.T @ null)
-    return values[:wanted], vectors[:wanted]
+    return None if rows is None else _rayleigh_ritz(L, rows - rows @ null.T @ null)
 
 
-@one_blas_thread()
-def _by_polynomial(
-    L: Laplacian, null: Floats, wanted: int, tolerance: float
-) -> Pairs | None:
+def _by_polynomial(L: Laplacian, null: Floats, wanted: int, tol: float) -> Pairs | None:
     """None, if the eigenvalues are so small that the inverse is quicker or more exact."""
-    rough = _run(
-        L.polynomial(1), null, wanted, 0.02, np.random.default_rng(1), L.restarts, 6
-    )
+    rough = _run(L, L.polynomial(1), null, wanted, 0.02, extra=6)
     bound = _rayleigh_ritz(L, rough)[0][-1]  # no wanted eigenvalue is above this
     while bound > L.least_bound:
-        found = _deflated(L, L.polynomial(bound), null, wanted, tolerance / 5, extra=10)
+        found = _deflated(L, L.polynomial(bound), null, wanted, tol, extra=10)
         if found[0][-1] > bound / 50:  # otherwise the polynomial was too flat to part them
             return found
         bound = found[0][-1]
     return None
 
 
-@one_blas_thread()
 def _deflated(
-    L: Laplacian,
-    operator: Operator,
-    null: Floats,
-    wanted: int,
-    tolerance: float,
-    extra: int,
+    L: Laplacian, f: Operator, null: Floats, wanted: int, tol: float, extra: int
 ) -> Pairs:
     """Find all pairs but the last. Then add single pairs, until the newest comes after those."""
-    run = partial(_run, rng=np.random.default_rng(0), restarts=L.restarts, extra=extra)
     values, found = np.empty(0), null[:0]
     for _ in counted(count(), "eigensolver step"):
         missing = wanted - 1 - len(found)
-        enough = tolerance if missing > 0 else min(tolerance, TIGHT / 5)
-        new = run(operator, np.vstack([null, found]), max(missing, 1), enough)
-        floor = values[: wanted - 1].max(initial=0) * (1 - tolerance) - 1e-15
+        enough = (tol if missing > 0 else min(tol, TIGHT)) / 5
+        new = _run(L, f, np.vstack([null, found]), max(missing, 1), enough, extra)
+        floor = values[: wanted - 1].max(initial=0) * (1 - tol / 5) - 1e-15
         values, found = _rayleigh_ritz(L, np.vstack([found, new]))
         if missing <= 0 and new[0] @ L.times(new[0]) >= floor:
             break
@@ -205,15 +193,9 @@ def _deflated(
 
 
 def _run(
-    operator: Operator,
-    known: Floats,
-    size: int,
-    tolerance: float,
-    rng: np.random.Generator,
-    restarts: int,
-    extra: int,
+    L: Laplacian, f: Operator, known: Floats, size: int, tol: float, extra: int
 ) -> Floats:
-    """Up to `size` leading eigenvectors of the operator, as rows orthogonal to the `known` rows.
+    """Up to `size` leading eigenvectors of f(L), as rows orthogonal to the `known` rows.
 
     ARPACK tests for convergence only when its basis is full, so a quick run wants few `extra` vectors.
     """
@@ -222,10 +204,10 @@ def _run(
         return v - (v @ known.T) @ known
 
     n = known.shape[1]
-    A = LinearOperator((n, n), lambda v: project(operator(project(v))), dtype=float)
-    start = project(rng.standard_normal((n,)))
+    A = LinearOperator((n, n), lambda v: project(f(project(v))), dtype=float)
+    start = project(np.random.default_rng([len(known), extra]).standard_normal((n,)))
     sizes, vectors = eigsh(
-        A, size, which="LA", v0=start, ncv=2 * size + extra, tol=tolerance, maxiter=restarts
+        A, size, which="LA", v0=start, ncv=2 * size + extra, tol=tol, maxiter=L.restarts
     )
     if sizes.max() > 1e9:
         # Eigenvalues near rounding need purer vectors, which one more product gives.

@@ -72,12 +72,15 @@ def preconditioned_lbfgs(X: Numbers, y: Floats, lam: float) -> tuple[float, Floa
         value, gradient = cost(np.zeros(d + 1), w, T)
         step, tolerance = T @ -gradient, 1e-7 * value**0.5
         if is_rough:  # such a T says too little about the Newton step
-            if np.abs(gradient).max() <= (tolerance := 30 * tolerance):
+            if np.abs(gradient).max() <= (
+                tolerance := (30 if d > MOST_COLUMNS else 3) * tolerance
+            ):
                 return float(w[0]), w[1:]
         elif np.all(np.abs(X @ step[1:] + step[0]) <= SETTLED * (np.abs(z) + slack)):
             return float(w[0] + step[0]), (w + step)[1:]
         # A run ends when it has cost about as much as a new preconditioner would.
-        limits = {"maxfun": 25 if is_rough and run_number == 0 else 15 + d * d // 4000, "ftol": 0, "gtol": tolerance}
+        steps = 25 if is_rough and run_number == 0 else 15 + d * d // 4000
+        limits = {"maxfun": steps, "ftol": 0, "gtol": tolerance}
         run = optimize.minimize(cost, 0 * w, (w, T), "L-BFGS-B", jac=True, options=limits)
         w = w + (T @ run.x if run.nit else step)
     return None
@@ -92,7 +95,7 @@ def _inverse_root(X: Numbers, weights: Floats, lam: float) -> Floats | None:
 
 
 def _rough_root(X: Numbers, weights: Floats, lam: float) -> LinearOperator | None:
-    """A T that centres and scales the columns, and shrinks H's leading directions (Halko and others, 2011)."""
+    """A T that standardizes the columns, and shrinks H's leading directions (Halko and others, 2011)."""
     B = X - (mean := weights @ X / weights.sum())
     diagonal = squared_norms(np.multiply(B, np.sqrt(weights)[:, None], out=B).T) + lam
     if max(diagonal.max(), weights.sum()) >= ILL_CONDITIONED * lam:

@@ -64,7 +64,7 @@ def by_multigrid(A: sparse.csr_array, null: Floats, wanted: int) -> Floats | Non
             largest=False,
         )
         if np.linalg.norm(A @ V - V * found, axis=0)[:wanted].max() < 2 * enough:
-            return V.T
+            return V.T[np.argsort(found)[:wanted]]
     return None
 
 

@@ -5,7 +5,6 @@ Seidl and Kriegel, "Optimal multi-step k-nearest neighbor search", 1998.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -17,45 +16,33 @@ from lib.fast.threads import in_parallel
 
 SCORES_AT_ONCE, MOST_LAYERS = 2**20, 16
 
-
-class Neighbours(NamedTuple):
-    """Two (n, count) arrays, nearest first. No row is its own neighbour."""
-
-    distances: Floats
-    rows: Indices
-
-
-Search = Callable[[slice], Neighbours]
+Neighbours = tuple[Floats, Indices]  # distances and row numbers, nearest first
 
 
 def search(X: Floats, count: int) -> Neighbours:
-    """The `count` rows that are nearest to each row of X."""
+    """The `count` other rows that are nearest to each row of X."""
     n, columns = X.shape
     # Each further column about doubles a tree's work, and each doubling of n that of products.
     if columns <= 5 or n > 2 ** (columns + 8):
-        find, step = _by_tree(X, count + 1), 1024
+        tree = KDTree(X, balanced_tree=False)
+        find, step = lambda block: tree.query(X[block], count + 1), 1024
     else:
         find, step = _by_products(X, count + 1), min(max(SCORES_AT_ONCE // n, 64), 256)
-    found = Neighbours(np.empty((n, count)), np.empty((n, count), np.intp))
+    found = np.empty((n, count)), np.empty((n, count), np.intp)
 
     def fill(start: int) -> None:
         block = slice(start, min(start + step, n))
         distances, rows = find(block)
         is_other = rows != np.arange(block.start, block.stop)[:, None]
         is_other[is_other.all(axis=1), -1] = False  # its copies crowded the row itself out
-        found.distances[block] = distances[is_other].reshape(-1, count)
-        found.rows[block] = rows[is_other].reshape(-1, count)
+        found[0][block] = distances[is_other].reshape(-1, count)
+        found[1][block] = rows[is_other].reshape(-1, count)
 
     in_parallel(fill, range(0, n, step))
     return found
 
 
-def _by_tree(X: Floats, count: int) -> Search:
-    tree = KDTree(X, balanced_tree=False)
-    return lambda block: Neighbours(*tree.query(X[block], count))
-
-
-def _by_products(X: Floats, count: int) -> Search:
+def _by_products(X: Floats, count: int) -> Callable[[slice], Neighbours]:
     """Shortlist with rounded scores, then measure by subtraction. A tie goes to the lowest row."""
     n = len(X)
     centred = X - middle(X[:: n // 64 + 1])
@@ -78,7 +65,7 @@ def _by_products(X: Floats, count: int) -> Search:
             squared[part] = squared_norms(differences)
         order = np.lexsort((squared, own.astype(np.int16)))  # short integers sort faster
         chosen = order[own[order].searchsorted(np.arange(size))[:, None] + np.arange(count)]
-        return Neighbours(np.sqrt(squared[chosen]), other[chosen])
+        return np.sqrt(squared[chosen]), other[chosen]
 
     return find
 

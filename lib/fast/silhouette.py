@@ -35,7 +35,7 @@ def tiled_mean_distances(
     within, between, to_cluster = np.zeros(n), np.full(n, np.inf), np.zeros(n)
     for first in counted(range(0, len(tiles), TILES_AT_ONCE), "batch"):
         batch = tiles[first : first + TILES_AT_ONCE]
-        sums = in_parallel(partial(_sums_onward, X, codes, sizes), batch, n > 2 * TILE)
+        sums = in_parallel(partial(_sums_onward, X, codes, sizes), batch)
         for tile, (to_own, to_nearest, to_tile) in zip(batch, sums, strict=True):
             within[tile] = to_cluster[tile] + to_own
             np.minimum(between[tile], to_nearest, out=between[tile])

@@ -24,23 +24,21 @@ CORES = 1 if sys.platform == "emscripten" else os.cpu_count() or 1
 _is_shared = ContextVar("is_shared", default=False)
 
 
-def in_parallel(
-    work: Callable[[Item], Result], items: Iterable[Item], pays: bool = True
-) -> list[Result]:
+def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """[work(item) for item in items]. It pays when each item takes 0.2 ms or more, in a few NumPy calls."""
     items = list(items)
-    if len(items) < 2 or not pays or _is_shared.get():
+    if len(items) < 2 or _is_shared.get():
         return [work(item) for item in items]
     results: list[Any] = [None] * len(items)
-    waiting = list(reversed(range(len(items))))
+    waiting = iter(range(len(items)))
 
     def take_turns() -> None:
         _is_shared.set(True)
         try:
-            while (index := _next(waiting)) is not None:
+            for index in waiting:
                 results[index] = work(items[index])
         finally:
-            waiting.clear()  # after an error or an interrupt, the others stop too
+            list(waiting)  # after an error or an interrupt, the others stop too
 
     with one_blas_thread() as threads:
         count = min(threads, MOST_THREADS, len(items)) - 1
@@ -106,10 +104,3 @@ def _team() -> _Team:
     """One for each process, since a forked child inherits no threads."""
     process = os.getpid()
     return _teams.get(process) or _teams.setdefault(process, _Team())
-
-
-def _next(waiting: list[int]) -> int | None:
-    try:
-        return waiting.pop()
-    except IndexError:
-        return None

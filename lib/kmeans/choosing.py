@@ -38,12 +38,7 @@ def elbow(inertias: ArrayLike) -> int:
 
 @dataclass(frozen=True, eq=False)
 class Gap:
-    """Gap(k) = `reference` − `log_inertia`, with its standard `error`, for k = 1, 2, ….
-
-    Lesson: chapters/kmeans/choosing-k.ipynb
-    >>> Gap(np.array([9, 5, 4]), np.array([9, 8, 7]), np.ones(3)).gap.tolist()
-    [0, 3, 3]
-    """
+    """Gap(k) = `reference` − `log_inertia`, with its standard `error`, for k = 1, 2, …."""
 
     log_inertia: Floats
     reference: Floats

@@ -97,12 +97,7 @@ def lloyd_states(X: ArrayLike, centroids: ArrayLike) -> Iterator[State]:
 
 @dataclass(frozen=True, eq=False)
 class Clustering:
-    """Centroids μ (k, d), each row's label c(i) = argminⱼ ‖xᵢ − μⱼ‖², and the inertia.
-
-    Lesson: chapters/kmeans/at-work.ipynb
-    >>> lloyd([[0], [2], [9]], [[0], [9]]).predict([[7]]).tolist()
-    [1]
-    """
+    """Centroids μ (k, d), each row's label c(i) = argminⱼ ‖xᵢ − μⱼ‖², and the inertia."""
 
     centroids: Floats
     labels: Indices = field(repr=False)

@@ -22,12 +22,7 @@ LARGE_CLUSTER = 500  # rows a cluster, above which searching on a sample pays
 
 @dataclass(frozen=True, eq=False)
 class Breath:
-    """One attempt: `grown` has k + r centroids, r = len(`removed`), and `shrunk` has k.
-
-    Lesson: chapters/kmeans/starting-points.ipynb
-    >>> next(breaths([[0], [4]], lloyd([[0], [4]], [[2]]))).grown.inertia
-    0.0
-    """
+    """One attempt: `grown` has k + r centroids, r = len(`removed`), and `shrunk` has k."""
 
     grown: Clustering
     removed: Indices

@@ -22,13 +22,26 @@ class Peel:
 
 
 def leading_eigenpair(W: Graph) -> tuple[float, Floats]:
-    """max aᵀWa over unit vectors, and the a ≥ 0 that reaches it, within one island.
+    """max aᵀWa over unit vectors, and the a ≥ 0 that reaches it, within one connected component.
 
     Lesson: chapters/spectral/graphs.ipynb
     >>> round(leading_eigenpair(np.ones((4, 4)))[0], 6)
     3.0
     """
-    return _leading(as_graph(W))
+    W = as_graph(W)
+    n, unit, part = W.shape[0], W.max(), components(W)
+    if unit == 0:
+        return 0.0, np.eye(1, n)[0]
+    if n > LARGE_GRAPH:
+        from scipy.sparse.linalg import eigsh
+
+        values, vectors = eigsh(W / unit, 1, which="LA", v0=np.ones(n))
+    else:
+        values, vectors = np.linalg.eigh(as_array(W) / unit)
+    # Equal components share the eigenvalue, and the solver may return any blend of them.
+    a = np.linalg.norm(vectors[:, values >= (1 - 1e-12) * values[-1]], axis=1)
+    a[part != part[first_least(-a)]] = 0
+    return float(unit * values[-1]), a / np.linalg.norm(a)
 
 
 def peels(W: Graph, threshold: float = 0.1) -> Iterator[Peel]:
@@ -43,7 +56,7 @@ def peels(W: Graph, threshold: float = 0.1) -> Iterator[Peel]:
     W = as_graph(W)
     left = np.arange(W.shape[0])
     while len(left):
-        value, vector = _leading(W[np.ix_(left, left)])
+        value, vector = leading_eigenpair(W[np.ix_(left, left)])
         is_member = vector > threshold * vector.max()
         yield Peel(left, value, vector, left[is_member])
         left = left[~is_member]
@@ -67,19 +80,3 @@ def affinity_clusters(W: Graph, k: int, threshold: float = 0.1) -> Indices:
             raise ValueError("Some vertices of W have no path to any cluster. Raise k.")
         members[joining, attachment[joining].argmax(axis=1)] = True
     return members.argmax(axis=1)
-
-
-def _leading(W: Graph) -> tuple[float, Floats]:
-    n, unit, island = W.shape[0], W.max(), components(W)
-    if unit == 0:
-        return 0.0, np.eye(1, n)[0]
-    if n > LARGE_GRAPH:
-        from scipy.sparse.linalg import eigsh
-
-        values, vectors = eigsh(W / unit, 1, which="LA", v0=np.ones(n))
-    else:
-        values, vectors = np.linalg.eigh(as_array(W) / unit)
-    # Equal islands share the eigenvalue, and the solver may return any blend of them.
-    a = np.linalg.norm(vectors[:, values >= (1 - 1e-12) * values[-1]], axis=1)
-    a[island != island[first_least(-a)]] = 0
-    return float(unit * values[-1]), a / np.linalg.norm(a)

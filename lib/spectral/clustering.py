@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from lib import checks, kmeans
 from lib.checks import Floats, Indices, Numbers, Seed
-from lib.spectral import graphs, remote
+from lib.spectral import graphs, outliers
 from lib.spectral.graphs import Graph, components, in_order_of_appearance
 from lib.spectral.laplacians import Spectrum, TieWarning, eigenpairs
 
@@ -70,11 +70,11 @@ def _cluster(W: Graph, found: Spectrum, k: int, rng: Generator) -> SpectralClust
         )
     if 1 < k < len(U) and values[k] < 1.001 * values[k - 1]:
         more, V = eigenpairs(W, k + 8, tolerance=1e-10)
-        U = V[:, more <= (1 + 1e-7) * more[k - 1] + 1e-14]  # keep all that tie with λₖ
+        U = V[:, more <= (1 + 1e-7) * more[k - 1] + 1e-14]  # keep all that tie with νₖ
         if U.shape == V.shape:
-            raise ValueError(f"λ{k} is a much repeated eigenvalue. Change k or sigma.")
+            raise ValueError(f"ν{k} is a much repeated eigenvalue. Change k or sigma.")
         if U.shape[1] > k:
-            warnings.warn(f"λ{k} = λ{k + 1}: other clusters are as good.", TieWarning, 3)
+            warnings.warn(f"ν{k} = ν{k + 1}: other clusters are as good.", TieWarning, 3)
     rows = unit_rows(U, W) if k > 1 else np.ones((len(U), 1))
     return SpectralClustering(in_order_of_appearance(group(rows, k, rng)), rows, values)
 
@@ -132,15 +132,15 @@ def _with_remote(
     if has_remote := max(k, len(X) / 2) < len(main) < len(X):
         W = W[np.ix_(main, main)]
     found = eigenpairs(W, k + 1, tolerance=1e-5 if is_full else 1e-3)
-    spare = remote.spare_clusters(found.values, groups) if has_remote else 0
-    if not is_full and not found.values.any() and (islands := components(W)).max() >= k:
-        labels = remote.single_linkage(X[main] if has_remote else X, islands, k)
+    spare = outliers.spare_clusters(found.values, groups) if has_remote else 0
+    if not is_full and not found.values.any() and (parts := components(W)).max() >= k:
+        labels = outliers.single_linkage(X[main] if has_remote else X, parts, k)
         fit = SpectralClustering(labels, np.eye(k)[labels], found.values)
     else:
         fit = _cluster(W, found, k - spare, rng)
     if not has_remote:
         return fit
-    own, nearest = remote.single_linkage(X, groups, spare + 1), np.cumsum(groups == 0) - 1
+    own, nearest = outliers.single_linkage(X, groups, spare + 1), np.cumsum(groups == 0) - 1
     nearest[groups > 0] = kmeans.assign(X[groups > 0], X[main])
     labels = np.where(own > 0, k - own, fit.labels[nearest])
     rows = np.c_[fit.embedding[nearest] * (own == 0)[:, None], np.eye(spare + 1)[own, 1:]]

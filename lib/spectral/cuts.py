@@ -44,7 +44,7 @@ def cut(W: Graph, labels: ArrayLike) -> float:
     >>> cut(np.ones((3, 3)), [0, 0, 1])
     2.0
     """
-    return float(costs_of_parts(as_graph(W), labels, "cut").sum())
+    return total_cost(W, labels, "cut")
 
 
 def ratio_cut(W: Graph, labels: ArrayLike) -> float:
@@ -54,7 +54,7 @@ def ratio_cut(W: Graph, labels: ArrayLike) -> float:
     >>> ratio_cut(np.ones((3, 3)), [0, 0, 1])
     3.0
     """
-    return float(costs_of_parts(as_graph(W), labels, "ratio").sum())
+    return total_cost(W, labels, "ratio")
 
 
 def normalized_cut(W: Graph, labels: ArrayLike) -> float:
@@ -64,7 +64,7 @@ def normalized_cut(W: Graph, labels: ArrayLike) -> float:
     >>> normalized_cut(np.ones((3, 3)), [0, 0, 1])
     1.5
     """
-    return float(costs_of_parts(as_graph(W), labels, "normalized").sum())
+    return total_cost(W, labels, "normalized")
 
 
 def best_cut(W: Graph, objective: Objective = "ratio") -> Split:
@@ -113,7 +113,7 @@ def minimum_cut(W: Graph) -> Split:
 
 
 def fiedler(W: Graph) -> Fiedler:
-    """λ₂ = min xᵀLx over the unit vectors x whose entries sum to 0, and the x that reaches it.
+    """ν₂ = min xᵀLx over the unit vectors x whose entries sum to 0, and the x that reaches it.
 
     Lesson: chapters/spectral/cuts.ipynb
     >>> round(fiedler([[0, 1, 0], [1, 0, 1], [0, 1, 0]]).value, 6)
@@ -159,19 +159,19 @@ def sweep_cut(
 
 
 def _fiedler(W: Graph, warn: bool = True) -> Fiedler:
-    island, unit = components(W), W.sum(axis=1).max()
-    if island.any():
-        x = (island == 0) - np.mean(island == 0)
-        values, x = np.array([0.0, island.max() == 1]), x / np.linalg.norm(x)
+    part, unit = components(W), W.sum(axis=1).max()
+    if part.any():
+        x = (part == 0) - np.mean(part == 0)
+        values, x = np.array([0.0, part.max() == 1]), x / np.linalg.norm(x)
     else:
         values, vectors = eigenpairs(W, 3, unit, tolerance=1e-10)
-        if values[1] < 1e-9 and len(island) <= 2000:  # few of its digits are right
+        if values[1] < 1e-9 and len(part) <= 2000:  # few of its digits are right
             values, vectors = _by_elimination(as_array(W) / unit)
         elif values[1] < 1e-13:
-            raise ValueError("W's weights are too widely spread: rounding hides λ₂.")
+            raise ValueError("W's weights are too widely spread: rounding hides ν₂.")
         values, x = values[1:], vectors[:, 1]
     if warn and np.any(values[1:2] <= (1 + 1e-7) * values[0]):
-        warnings.warn("λ₂ of W is repeated: other splits are as good.", TieWarning, 3)
+        warnings.warn("ν₂ of W is repeated: other splits are as good.", TieWarning, 3)
     return Fiedler(float(unit * values[0]), x)
 
 
@@ -195,11 +195,12 @@ def cost(objective: Objective, cuts: Numbers, sizes: Numbers, volumes: Numbers) 
     return cuts / np.asarray(divisors[objective], float)
 
 
-def costs_of_parts(W: Graph, labels: ArrayLike, objective: Objective) -> Floats:
-    """The `cost` of each part of a checked graph."""
-    parts = np.unique(as_labels(labels, rows=W.shape[0]), return_inverse=True)[1]
+def total_cost(W: Graph, labels: ArrayLike, objective: Objective) -> float:
+    """The sum of each part's `cost`."""
+    d = (W := as_graph(W)).sum(axis=1)
+    parts = np.unique(as_labels(labels, rows=len(d)), return_inverse=True)[1]
     cuts = np.bincount(parts, weight_to_others(W, parts, np.not_equal))
-    return cost(objective, cuts, np.bincount(parts), np.bincount(parts, W.sum(axis=1)))
+    return float(cost(objective, cuts, np.bincount(parts), np.bincount(parts, d)).sum())
 
 
 def weight_to_others(W: Graph, keys: Indices, relation: np.ufunc) -> Floats:

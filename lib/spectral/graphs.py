@@ -26,7 +26,7 @@ def gaussian_graph(X: ArrayLike, sigma: float) -> Floats:
         if len(X) > LARGE_GRAPH:
             from lib.fast.distances import gaussian_tiles
 
-            return with_diagonal(gaussian_tiles(X, sigma), np.zeros(len(X)))
+            return gaussian_tiles(X, sigma)
         W = np.exp(-squared_distances(X, X) / sigma / sigma / 2)
     return with_diagonal(np.minimum(W, W.T), np.zeros(len(X)))  # rounding may differ
 

@@ -15,7 +15,7 @@ class TieWarning(UserWarning):
 
 
 class Spectrum(NamedTuple):
-    """Ascending eigenvalues λⱼ, and unit columns vⱼ with L vⱼ = λⱼ vⱼ."""
+    """Ascending eigenvalues νⱼ, and unit columns vⱼ with L vⱼ = νⱼ vⱼ."""
 
     values: Floats
     vectors: Floats
@@ -66,7 +66,7 @@ def random_walk_laplacian(W: Graph) -> Graph:
 
 
 def spectrum(W: Graph, count: int) -> Spectrum:
-    """The `count` smallest solutions of L_sym v = λv.
+    """The `count` smallest solutions of L_sym v = νv.
 
     Lesson: chapters/spectral/normalized.ipynb
     >>> spectrum(np.ones((3, 3)), 3).values.round(2).tolist()
@@ -79,7 +79,7 @@ def spectrum(W: Graph, count: int) -> Spectrum:
 
 
 def eigengap(eigenvalues: ArrayLike) -> int:
-    """k = argmax (λₖ₊₁ − λₖ). It always names one k, so look at the values too.
+    """k = argmax (νₖ₊₁ − νₖ). It always names one k, so look at the values too.
 
     Lesson: chapters/spectral/normalized.ipynb
     >>> eigengap([0, 0.01, 0.5, 0.6])
@@ -101,9 +101,9 @@ def eigenpairs(W: Graph, count: int, mass: float = 0, tolerance: float = 1e-5) -
     """Up to `count` first eigenpairs of L_sym or, if a mass is given, of (D − W) / mass."""
     masses = np.full(W.shape[0], mass) if mass else W.sum(axis=1)
     roots = np.sqrt(masses + (masses == 0))
-    # Each island has the eigenvalue 0, with a known vector: `roots` on it, and 0 elsewhere.
-    island = components(W)
-    null = roots[:, None] * (island[:, None] == np.arange(min(count, island.max() + 1)))
+    # Each component has the eigenvalue 0, with a known vector: `roots` on it, and 0 elsewhere.
+    part = components(W)
+    null = roots[:, None] * (part[:, None] == np.arange(min(count, part.max() + 1)))
     null /= null.max(axis=0)
     null /= np.linalg.norm(null, axis=0)
     n, known = null.shape

@@ -56,7 +56,7 @@ def test_the_gradient_vanishes_on_raw_separable_measurements(lam):
         ((10_000, 8), kind)
         for kind in ("plain", "units", "rare", "separable", "twins", "9999s")
     ]
-    + [((100, 1200), "plain"), ((60, 50), "diagonal")],
+    + [((100, 1200), "plain"), ((60, 50), "diagonal"), ((400, 320), "nearly square")],
 )
 def test_the_method_for_large_data_agrees_with_newton(shape, kind, monkeypatch):
     X, y = sample(*shape)

@@ -69,8 +69,33 @@ def test_multigrid_agrees_with_lapack_on_the_default_graph(monkeypatch, seed):
     truth = linalg.eigvalsh(csgraph.laplacian(W.toarray(), normed=True))[:6]
     monkeypatch.setattr(lanczos, "MULTIGRID_ROWS", 0)
     monkeypatch.setattr(lanczos, "FLAT", 0)
+    monkeypatch.setattr(lanczos, "SOLID", 1)
     monkeypatch.delattr(lanczos, "eigsh")  # so that no other solver can answer
     assert_allclose(eigenpairs(W, 6, tolerance=1e-3).values, truth, atol=0.01 * truth[-1])
+
+
+@pytest.mark.parametrize(
+    "W",
+    [
+        spectral.gaussian_graph(shapes.moons(350, 0.08)[0], 0.2),
+        ring_of_cliques(4, 150, 30),
+    ],
+    ids=["moons", "repeated eigenvalues"],
+)
+def test_block_lanczos_agrees_with_lapack_on_a_full_graph(monkeypatch, W):
+    truth = linalg.eigvalsh(csgraph.laplacian(W, normed=True))[:4]
+    monkeypatch.delattr(lanczos, "eigsh")  # so that no other solver can answer
+    assert_allclose(eigenpairs(W, 4).values, truth, atol=1e-5 * truth[-1])
+
+
+@pytest.mark.parametrize("sigma", [1e-200, 0.05, 3])
+def test_a_full_graph_built_in_tiles_is_the_same(monkeypatch, sigma):
+    X = shapes.moons(300)[0]
+    X[7], X[400, 1] = X[500], 9999
+    tiled = spectral.gaussian_graph(X, sigma)
+    monkeypatch.setattr(graphs, "LARGE_GRAPH", 600)
+    assert (tiled == tiled.T).all()
+    assert_allclose(tiled, spectral.gaussian_graph(X, sigma), 1e-7, 1e-300)
 
 
 def cube(dimensions):

@@ -1,4 +1,4 @@
-"""What the graph cannot decide: where remote points belong, and which islands to join."""
+"""What the graph cannot decide: where remote points belong, and which components to join."""
 
 import numpy as np
 
@@ -7,11 +7,11 @@ from lib.kmeans import assign
 
 
 def spare_clusters(eigenvalues: Floats, groups: Indices) -> int:
-    """How many of k clusters go to remote groups: the rest needs the j with the largest λⱼ₊₁ / λⱼ."""
+    """How many of k clusters go to remote groups: the rest needs the j with the largest νⱼ₊₁ / νⱼ."""
     values = np.maximum(eigenvalues, 1e-13)
     # Along one long cluster the ratio reaches 4. So 5 is a clear gap, and so is one after 0.
     ratios = np.where(values[:-1] > 1e-13, np.minimum(values[1:] / values[:-1], 5), 5)
-    ratios[0] = 2.25  # λ₁ is always 0. Within one round cluster the ratio reaches 2.
+    ratios[0] = 2.25  # ν₁ is always 0. Within one round cluster the ratio reaches 2.
     return min(int(ratios[::-1].argmax()), len(np.unique(groups)) - 1)
 
 
