@@ -31,8 +31,13 @@ parts:
   - caption: Anomaly detection
     chapters:
       - file: chapters/anomaly/gaussian
+      - file: chapters/anomaly/shrinkage
       - file: chapters/anomaly/threshold
       - file: chapters/anomaly/beyond
+      - file: chapters/anomaly/kernel
+      - file: chapters/anomaly/robust
+      - file: chapters/anomaly/detectors
+      - file: chapters/anomaly/process
       - file: chapters/anomaly/lab
   - caption: Putting it together
     chapters:

@@ -1,15 +1,19 @@
-"""Each density, fitted and then scored. A model's answer is its log densities."""
+"""Each detector, fitted and then scored. A model's answer is its scores."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
 from sklearn.covariance import EmpiricalCovariance, MinCovDet
+from sklearn.decomposition import PCA
+from sklearn.ensemble import IsolationForest
 from sklearn.mixture import GaussianMixture
-from sklearn.neighbors import KernelDensity
+from sklearn.neighbors import KernelDensity, LocalOutlierFactor, NearestNeighbors
+from sklearn.preprocessing import StandardScaler
 
 from benchmarks.measuring import Case
 from lib import anomaly, datasets, metrics, preprocessing
+from lib.anomaly.neighbours import NeighbourDetector
 from lib.checks import Floats, Numbers
 
 
@@ -51,6 +55,10 @@ def cases() -> Iterator[Case]:
     yield _robust(
         "rare 0/1 columns", np.column_stack([_contaminated(2000, 4), rare[:2000]])
     )
+    yield from _neighbours("heavy tails", heavy)
+    yield from _neighbours("wide", _groups(12_000, 40, 4))
+    yield _forest("tall", _contaminated(100_000, 10))
+    yield _monitor("tall", _groups(200_000, 30, 4), 3)
 
 
 def _groups(n: int, d: int, k: int) -> Floats:
@@ -162,3 +170,48 @@ def _robust(name: str, X: Numbers) -> Case:
 
     peers = {"MinCovDet": lambda: MinCovDet(random_state=0).fit(X).dist_}
     return Case("robust fit", _name(name, X), ours, peers, loss, 1e-2)
+
+
+def _neighbours(name: str, X: Numbers) -> Iterator[Case]:
+    train, new = X[::2], X[1::2]
+
+    def distances() -> Floats:
+        return -NearestNeighbors(n_jobs=-1).fit(train).kneighbors(new)[0][:, -1]
+
+    def factors() -> Floats:
+        return LocalOutlierFactor(novelty=True, n_jobs=-1).fit(train).score_samples(new)
+
+    def ours(fit: Callable[[Numbers], NeighbourDetector]) -> Floats:
+        return fit(train).score(new)
+
+    for job, fit, peer, theirs in (
+        ("k-NN distance", anomaly.fit_knn, "NearestNeighbors", distances),
+        ("LOF", anomaly.fit_lof, "LocalOutlierFactor", factors),
+    ):
+        yield Case(job, _name(name, X), partial(ours, fit), {peer: theirs}, _mean_loss)
+
+
+def _forest(name: str, X: Numbers) -> Case:
+    def loss(scores: Floats) -> float:
+        return 2 - metrics.roc_auc(scores, np.arange(len(X)) < len(X) // 5)
+
+    def ours() -> Floats:
+        return anomaly.fit_isolation_forest(X).score(X)
+
+    peers = {
+        "IsolationForest": lambda: IsolationForest(random_state=0).fit(X).score_samples(X)
+    }
+    return Case("isolation forest", _name(name, X), ours, peers, loss, 1e-2)
+
+
+def _monitor(name: str, X: Numbers, k: int) -> Case:
+    def theirs() -> Floats:
+        pca = PCA(k).fit(Z := StandardScaler().fit_transform(X))
+        return ((Z - pca.inverse_transform(pca.transform(Z))) ** 2).sum(axis=1)
+
+    def ours() -> Floats:
+        return anomaly.fit_pca_monitor(X, k).spe(X)
+
+    return Case(
+        "PCA monitor", _name(name, X), ours, {"PCA": theirs}, lambda spe: spe.mean()
+    )

@@ -87,14 +87,14 @@ class Gaussian(Density):
         """The threshold that flags this share of new rows, if normal rows are Gaussian."""
         if self.cut is None:
             raise ValueError(
-                "No law gives the false-alarm rate of a shrunk Gaussian (a fit to no more rows than "
+                "No formula gives the false-alarm rate of a shrunk Gaussian (a fit to no more rows than "
                 "columns is always shrunk), or of a robust one from under three rows a column. "
                 "Hold out some normal rows, and pass their log densities to quantile_threshold."
             )
         return self.log_peak - self.cut(false_alarm_rate) / 2
 
     def blame(self, X: ArrayLike) -> Floats:
-        """(n, d): gⱼ² / Pⱼⱼ, which is how far Δ² would fall without reading j."""
+        """(n, d) contributions gⱼ² / Pⱼⱼ: how far Δ² would fall without reading j."""
         X = as_points(X, columns=len(self.mean), names=self.names)
         Z = (X - self.mean) / self.scale
         elsewhere = 1 / self.rest if len(self.variances) < len(self.mean) else 0
@@ -125,7 +125,7 @@ def fit_gaussian(X: ArrayLike, diagonal: bool = False) -> Gaussian:
 def fit_shrunk_gaussian(X: ArrayLike, shrinkage: float | None = None) -> Gaussian:
     """The Gaussian with Σ = (1 − γ) S + γ diag(S). Ledoit and Wolf's rule gives γ by default.
 
-    Lesson: chapters/anomaly/gaussian.ipynb
+    Lesson: chapters/anomaly/shrinkage.ipynb
     >>> fit_shrunk_gaussian([[1, 1], [-1, -1]], 0.25).cov.round(2).tolist()
     [[1.0, 0.75], [0.75, 1.0]]
     """

@@ -15,7 +15,7 @@ from lib.numerics import log_sum_exp
 class KernelDensity(Density):
     """p(x) = Σᵢ N(x; xᵢ, σ² I) / n. If there is a `shape`, it whitens all rows first.
 
-    Lesson: chapters/anomaly/beyond.ipynb
+    Lesson: chapters/anomaly/kernel.ipynb
     >>> KernelDensity(np.zeros((1, 1)), bandwidth=1).log_density([[0]]).round(3)
     array([-0.919])
     """
@@ -47,7 +47,7 @@ def log_kernel_sum(X: Floats, centres: Floats, bandwidth: float) -> Floats:
 def fit_kde(X: ArrayLike, bandwidth: float | None = None) -> KernelDensity:
     """A round kernel with σ = `bandwidth`, or else the data's shape times Scott's n^(−1 / (d + 4)).
 
-    Lesson: chapters/anomaly/beyond.ipynb
+    Lesson: chapters/anomaly/kernel.ipynb
     >>> fit_kde([[0], [2]], bandwidth=1).log_density([[1], [5]]).round(2)
     array([-1.42, -6.11])
     """

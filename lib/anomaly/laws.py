@@ -7,7 +7,7 @@ from lib.numerics import log_sum_exp
 
 
 def chi_square_cut(false_alarm_rate: float, d: int) -> float:
-    """With μ and Σ known, Δ² follows the chi-square law with d degrees of freedom.
+    """With μ and Σ known, Δ² follows the chi-square distribution with d degrees of freedom.
 
     Lesson: chapters/anomaly/threshold.ipynb
     >>> round(chi_square_cut(0.05, d=2), 2)
@@ -36,13 +36,13 @@ def diagonal_cut(false_alarm_rate: float, n: int, sample: Floats) -> float:
     """The cut for a diagonal fit, whose columns may in truth be correlated. It is approximate.
 
     Δ² is a sum of chi-squares, weighted by the eigenvalues of the correlation matrix of `sample`. One
-    shifted chi-square matches three of its moments, and an F law allows for the fitted variances.
+    shifted chi-square matches three of its moments, and an F distribution allows for the fitted variances.
     """
     if (d := sample.shape[1]) < 2:
         return f_cut(false_alarm_rate, n, 1)
     squares, cubes = _eigenvalue_sums(sample)
     freedom, varying = squares**3 / cubes**2, squares**2 / cubes
-    # This gives the F law the mean and variance of a sum of `freedom` squared t variables.
+    # This gives the F distribution the mean and variance of a sum of `freedom` squared t variables.
     second = max(4 + (freedom + 2) * (n - 5) / 3, n - 1)
     centring = (second - 2) / second * (n - 1) / (n - 3) if n > 5 else 1
     steady = (d - varying) * ((n - 1) / (n - 3) if n > 3 else 1)
@@ -81,7 +81,7 @@ def _f_quantile(rate: float, first: float, second: float) -> float:
 
 
 def _eigenvalue_sums(sample: Floats) -> tuple[float, float]:
-    """Σλ² and Σλ³ for the true correlation matrix, less what chance adds in a sample."""
+    """Σν² and Σν³ for the true correlation matrix, less what chance adds in a sample."""
     m, d = len(sample) - 1, sample.shape[1]
     if m < 3:
         return d, d

@@ -74,21 +74,21 @@ def e_step(X: Numbers, weights: Floats, means: Floats, covs: Floats) -> Expectat
     return log_p, np.exp(np.maximum(log_a - log_p, -500))  # never exactly zero
 
 
-def m_step(X: Numbers, r: Floats, floor: Floats) -> tuple[Floats, Floats, Floats]:
-    """Weights, means and covariances, if row i counts as r[j, i] in component j."""
-    counts = r.sum(axis=1)
-    means = r @ X / counts[:, None]
+def m_step(X: Numbers, resp: Floats, floor: Floats) -> tuple[Floats, Floats, Floats]:
+    """Weights, means and covariances, if row i has the share resp[j, i] in j."""
+    counts = resp.sum(axis=1)
+    means = resp @ X / counts[:, None]
     gaps = X.T.copy() - means[:, :, None]  # (k, d, n)
-    covs = (r[:, None] * gaps) @ gaps.mT / counts[:, None, None]
+    covs = (resp[:, None] * gaps) @ gaps.mT / counts[:, None, None]
     return counts / counts.sum(), means, raised_to(floor, means, covs)
 
 
-def em(X: Numbers, r: Floats, floor: Floats, tol: float) -> Iterator[Mixture]:
+def em(X: Numbers, resp: Floats, floor: Floats, tol: float) -> Iterator[Mixture]:
     """The mixture after each M step, until ℓ rises by no more than `tol` a row."""
     previous = -np.inf
     for n_iter in counted(count(), "EM step"):
-        parameters = m_step(X, r, floor)
-        log_p, r = e_step(X, *parameters)
+        parameters = m_step(X, resp, floor)
+        log_p, resp = e_step(X, *parameters)
         converged = bool(log_p.mean() - previous <= tol)
         yield Mixture(*parameters, float(log_p.sum()), n_iter, converged)
         if converged:
@@ -97,7 +97,7 @@ def em(X: Numbers, r: Floats, floor: Floats, tol: float) -> Iterator[Mixture]:
 
 
 def em_states(X: ArrayLike, labels: ArrayLike, tol: float = 1e-6) -> Iterator[Mixture]:
-    """Each mixture that EM visits, from rᵢⱼ = 1 if row i has label j, and 0 otherwise.
+    """Each mixture that EM visits, from γᵢⱼ = 1 if row i has label j, and 0 otherwise.
 
     Lesson: chapters/anomaly/beyond.ipynb
     >>> list(em_states([[0], [1], [8], [9]], [0, 1, 1, 1]))[-1].weights.round(2)
@@ -105,8 +105,10 @@ def em_states(X: ArrayLike, labels: ArrayLike, tol: float = 1e-6) -> Iterator[Mi
     """
     names, X = checks.column_names(X), checks.as_matrix(X)
     labels = checks.as_labels(labels, rows=len(X))
-    r, tol = np.unique(labels)[:, None] == labels, checks.as_positive(tol, "tol", True)
-    return (replace(fit, names=names) for fit in em(X, 1.0 * r, floors(X, len(X))[1], tol))
+    resp, tol = np.unique(labels)[:, None] == labels, checks.as_positive(tol, "tol", True)
+    return (
+        replace(fit, names=names) for fit in em(X, 1.0 * resp, floors(X, len(X))[1], tol)
+    )
 
 
 def fit_mixture(
@@ -128,8 +130,8 @@ def fit_mixture(
         fit = accelerated_fit(X, k, rng, max_iter, tol)
     else:
         wide, narrow = floors(X, len(X))
-        r = best_start(X, k, wide, rng).responsibilities(X).T
-        *_, top = islice(em(X, r, wide, tol), max_iter + 1)
+        resp = best_start(X, k, wide, rng).responsibilities(X).T
+        *_, top = islice(em(X, resp, wide, tol), max_iter + 1)
         last = next(em(X, top.responsibilities(X).T, narrow, tol))  # one last M step
         fit = replace(last, n_iter=top.n_iter, converged=top.converged)
     if not fit.converged:
@@ -141,11 +143,11 @@ def fit_mixture(
 def best_start(X: Numbers, k: int, floor: Floats, rng: Generator) -> Mixture:
     """Short runs of EM from several groupings. A later one must be clearly more likely to win."""
     winners: list[tuple[Mixture, Floats]] = []
-    for r in counted(_groupings(X, k, floor, rng), "start"):
-        *_, trial = islice(em(X, r, floor, TRIAL_TOLERANCE), TRIAL_STEPS)
-        log_p, r = e_step(X, trial.weights, trial.means, trial.covs)
+    for resp in counted(_groupings(X, k, floor, rng), "start"):
+        *_, trial = islice(em(X, resp, floor, TRIAL_TOLERANCE), TRIAL_STEPS)
+        log_p, resp = e_step(X, trial.weights, trial.means, trial.covs)
         # The rows of a collapsed component count as no more likely than any other row.
-        log_p[(r.sum(axis=1) < X.shape[1] + 1.5)[r.argmax(axis=0)]] = log_p.min()
+        log_p[(resp.sum(axis=1) < X.shape[1] + 1.5)[resp.argmax(axis=0)]] = log_p.min()
         # Clipped, so that a few remote rows cannot decide.
         gains = np.clip(log_p - winners[-1][1], -10, 10) if winners else np.ones(1)
         if gains.mean() > 3 * gains.std() / len(X) ** 0.5 + ROUNDING:  # Vuong's test (1989)

@@ -24,7 +24,7 @@ def fit_robust_gaussian(
 ) -> Gaussian:
     """A Gaussian for the rows that agree with the h = `support` × n tightest ones.
 
-    Lesson: chapters/anomaly/beyond.ipynb
+    Lesson: chapters/anomaly/robust.ipynb
     >>> fit_robust_gaussian([[1], [2], [3], [4], [5], [900]]).mean
     array([3.])
     """
@@ -35,14 +35,14 @@ def fit_robust_gaussian(
     kept = X[reweight(blurred, tightest_subset(blurred, support, rng))]
     model = _fit_central(kept)
     cut = partial(_wider_cut, distances=model.squared_distance(kept), d=max(model.rank, 1))
-    # With under three rows a column, leaving one out moves the fit too much for any law.
+    # With under three rows a column, leaving one out moves the fit too much for any formula.
     return replace(model, cut=cut if len(X) >= 3 * model.rank else None, names=names)
 
 
 def concentrate(Z: Floats, subsets: Indices, h: int) -> tuple[Indices, Floats]:
     """For each subset: the h rows with the least Δ² = ‖A⁻¹(z − μ)‖², and its ln det Σ.
 
-    Lesson: chapters/anomaly/beyond.ipynb
+    Lesson: chapters/anomaly/robust.ipynb
     >>> np.sort(concentrate(np.array([[0.0], [1], [2], [9]]), np.array([[0, 1, 3]]), 3)[0])
     array([[0, 1, 2]])
     """
@@ -58,7 +58,7 @@ def concentrate(Z: Floats, subsets: Indices, h: int) -> tuple[Indices, Floats]:
 def tightest_subset(X: ArrayLike, support: float | None = None, seed: Seed = 0) -> Indices:
     """The h rows with the least det Σ that a search finds. By default h = (n + d + 1) / 2.
 
-    Lesson: chapters/anomaly/beyond.ipynb
+    Lesson: chapters/anomaly/robust.ipynb
     >>> tightest_subset([[0], [50], [1], [2], [-30], [3]])
     array([0, 2, 3, 5])
     """
@@ -113,7 +113,7 @@ def reweight(X: Floats, core: Indices) -> Numbers:
         distances, d = model.squared_distance(X), max(model.rank, 1)
         outside = np.where(kept, np.inf, distances)
         joining = outside <= f_cut(TRIMMED, m, d)
-        if not joining.any():  # the nearest row gets a wider cut
+        if not joining.any():  # the nearest row gets a wider limit
             # Rows picked for being tight count for less. The 2 is from simulation.
             worth = d + max(int((m - d) * (m / len(X)) ** 2), 1)
             joining[outside.argmin()] = outside.min() <= f_cut(TRIMMED, worth, d)
@@ -133,7 +133,7 @@ def _fit_central(X: Numbers) -> Gaussian:
 
 
 def _wider_cut(rate: float, distances: Floats, d: int) -> float:
-    """The F law's cut, or the kept rows' own quantile if their tail is longer."""
+    """The F distribution's threshold, or the kept rows' own quantile if their tail is longer."""
     return max(f_cut(rate, len(distances), d), float(np.quantile(distances, 1 - rate)))
 
 

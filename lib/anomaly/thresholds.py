@@ -27,20 +27,20 @@ class Threshold:
 
 
 def quantile_threshold(log_density: ArrayLike, false_alarm_rate: float) -> float:
-    """The r-th lowest of m held-out normal rows, for a false-alarm rate = r / (m + 1).
+    """Split conformal: the k-th lowest of m scores, for a rate = k / (m + 1).
 
     Lesson: chapters/anomaly/threshold.ipynb
     >>> quantile_threshold([-1, -7, -3, -2], 0.4)
     -3.0
     """
     scores, rate = as_log_densities(log_density), as_rate(false_alarm_rate)
-    r = math.floor(round(rate * (len(scores) + 1), 9))
-    if r == 0:
+    k = math.floor(round(rate * (len(scores) + 1), 9))
+    if k == 0:
         raise ValueError(
             f"log_density has {len(scores)} rows, and a false_alarm_rate of {rate:g} "
             f"takes {math.ceil(1 / rate) - 1}. Hold out more, or allow a higher rate."
         )
-    return float(np.sort(scores)[:r][-1])
+    return float(np.sort(scores)[:k][-1])
 
 
 def best_threshold(log_density: ArrayLike, is_anomaly: ArrayLike) -> Threshold:

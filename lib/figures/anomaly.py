@@ -102,3 +102,13 @@ def column_bars(ax: Axes, values: ArrayLike, culprit: int, ylabel: str) -> None:
     ax.vlines(culprit, 0, values[culprit], RED, linewidth=4)
     ax.plot(culprit, 0, marker=6, color=RED, markersize=8, clip_on=False)
     ax.set(xlabel="column", ylabel=ylabel, ylim=(0, None))
+
+
+def control_chart(ax: Axes, values: Floats, limits: Sequence[float], ylabel: str) -> None:
+    """A statistic by the hour, in red above the last limit, or below the first of two."""
+    outside = (values > limits[-1]) | ((values < limits[0]) & (len(limits) > 1))
+    ax.plot(values, color=GREY, linewidth=0.8)
+    ax.scatter(np.flatnonzero(outside), values[outside], 12, RED, linewidths=0, zorder=3)
+    for limit in limits:
+        ax.axhline(limit, color=BLUE, linestyle="--", linewidth=1.2)
+    ax.set(xlabel="hour", ylabel=ylabel)
