@@ -35,8 +35,12 @@ class PCAMonitor:
         """For T², by the F distribution. For SPE, by a scaled χ² fitted to held-out rows."""
         Z, (k, d), spe = self.Z, self.components.shape, np.full(len(self.Z), ROUNDING)
         for fold in np.array_split(np.arange(len(Z)), 5):
-            components = _leading(np.delete(Z, fold, axis=0), k)[1]
-            spe[fold] += (_residuals(Z[fold], components) ** 2).sum(axis=1)
+            fit = fit_gaussian(np.delete(Z, fold, axis=0), diagonal=True)
+            rows = (Z - fit.mean) / np.where(
+                fit.scale > 1e-6, fit.scale, 1
+            )  # 1 if constant
+            components = _leading(np.delete(rows, fold, axis=0), k)[1]
+            spe[fold] += (_residuals(rows[fold], components) ** 2).sum(axis=1)
         h = max(round(2 / max(np.var(spe / spe.mean()), 2 / d)), 1)
         spe_limit = float(spe.mean()) * chi_square_cut(false_alarm_rate, h) / h
         return f_cut(false_alarm_rate, len(Z), k), spe_limit
