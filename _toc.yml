@@ -26,7 +26,9 @@ parts:
       - file: chapters/spectral/graphs
       - file: chapters/spectral/cuts
       - file: chapters/spectral/normalized
+      - file: chapters/spectral/embedding
       - file: chapters/spectral/comparison
+      - file: chapters/spectral/trust
       - file: chapters/spectral/lab
   - caption: Anomaly detection
     chapters:

@@ -105,7 +105,7 @@ def entries(ax: Axes, vector: Floats, groups: Indices, xlabel: str = "point i") 
 def eigenvalues(
     ax: Axes, values: ArrayLike, top: float, gap_after: int | None = None
 ) -> None:
-    """λ₁, λ₂, … as dots, with a band across one gap."""
+    """ν₁, ν₂, … as dots, with a band across one gap."""
     values = np.asarray(values)
     ranks = np.arange(1, len(values) + 1)
     ax.axhline(0, color=PALE, linewidth=1, zorder=0)
@@ -114,16 +114,22 @@ def eigenvalues(
         ax.axhspan(
             values[gap_after - 1], values[gap_after], color=ORANGE, alpha=0.25, linewidth=0
         )
-    ax.set(xticks=ranks, xlabel="j", ylabel="eigenvalue λⱼ", ylim=(-0.05 * top, top))
+    ax.set(xticks=ranks, xlabel="j", ylabel="eigenvalue νⱼ", ylim=(-0.05 * top, top))
 
 
-def scores(
-    ax: Axes, x: ArrayLike, curves: dict[str, ArrayLike], now: float, xlabel: str
-) -> None:
-    """Each method's adjusted Rand index along x, with a line at the present setting."""
-    for (name, curve), style in zip(curves.items(), ("-", "--", ":"), strict=False):
+def log_eigenvalues(ax: Axes, values: Floats, gap_after: int) -> None:
+    """The same on a logarithmic axis, whose lowest tick stands for 0."""
+    floor = 1e-7
+    eigenvalues(ax, np.maximum(values, floor), 1, gap_after)
+    ax.set(ylim=(floor / 3, 1), yscale="log")
+    ax.set_yticks([floor, 1e-4, 1e-2, 1], ["≈ 0", "10⁻⁴", "10⁻²", "1"])
+    ax.minorticks_off()
+
+
+def scores(ax: Axes, x: ArrayLike, curves: dict[str, ArrayLike], xlabel: str) -> None:
+    """An adjusted Rand index along x, for each of up to three named curves."""
+    for (name, curve), style in zip(curves.items(), ("o-", "s--", "^:"), strict=False):
         ax.plot(x, curve, style, label=name)
-    ax.axvline(now, color=INK, linewidth=1)
     ax.set(xlabel=xlabel, ylabel="ARI", ylim=(-0.05, 1.25), yticks=[0, 0.5, 1])
     ax.legend(loc="upper center", ncols=len(curves), framealpha=1, columnspacing=1)
 
