@@ -146,3 +146,21 @@ def test_a_page_works_in_jupyterlab(browser, lab):
     expect(tab.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(
         0
     )
+
+
+def test_a_playground_follows_the_mouse_and_the_keys_in_jupyterlab(browser, lab):
+    tab = run_all(browser, lab(ROOT / "index.ipynb"))
+    figure = tab.locator(".playground")
+    caption = figure.locator(".caption")
+    figure.locator(".handle").first.hover()
+    before, plane = caption.text_content(), figure.locator(".plane").bounding_box()
+    tab.mouse.down()
+    tab.mouse.move(
+        plane["x"] + plane["width"] / 2, plane["y"] + plane["height"] / 2, steps=5
+    )
+    tab.mouse.up()
+    expect(caption).not_to_have_text(before, timeout=60_000)
+    cells = tab.locator(".jp-Cell").count()
+    tab.keyboard.press("a")  # JupyterLab's own key for a new cell
+    expect(caption).to_contain_text("37 points", timeout=60_000)
+    assert tab.locator(".jp-Cell").count() == cells
