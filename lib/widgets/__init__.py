@@ -1,25 +1,28 @@
 """What a page shows: ipywidgets in a kernel, and plain HTML on the static site, from one definition.
 
-A name is imported on first use, since Python in the browser has neither matplotlib nor ipywidgets.
+Importing this needs NumPy alone, as in the browser. Each function imports the rest when it is called.
 """
 
-from importlib import import_module
-from typing import Any
+from lib.widgets.controls import Choice, Slider, Steps
+from lib.widgets.exploring import explore, figure
+from lib.widgets.listing import source
+from lib.widgets.playgrounds.definition import Handles
+from lib.widgets.playgrounds.panel import Panel
+from lib.widgets.playgrounds.showing import playground
+from lib.widgets.questions import Question, quiz, right, wrong
 
-_MODULES = {
-    "controls": ["Choice", "Slider", "Steps"],
-    "exploring": ["explore", "figure"],
-    "listing": ["source"],
-    "playgrounds.definition": ["Handles"],
-    "playgrounds.panel": ["Panel"],
-    "playgrounds.showing": ["playground"],
-    "questions": ["Question", "quiz", "right", "wrong"],
-}
-__all__ = sorted(name for names in _MODULES.values() for name in names)
-
-
-def __getattr__(name: str) -> Any:
-    for module, names in _MODULES.items():
-        if name in names:
-            return getattr(import_module(f"{__name__}.{module}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__all__ = [
+    "Choice",
+    "Handles",
+    "Panel",
+    "Question",
+    "Slider",
+    "Steps",
+    "explore",
+    "figure",
+    "playground",
+    "quiz",
+    "right",
+    "source",
+    "wrong",
+]

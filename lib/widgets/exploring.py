@@ -3,10 +3,7 @@
 from collections.abc import Callable
 
 from lib.widgets.controls import Control
-from lib.widgets.drawing import Drawing
-from lib.widgets.live import LiveFigure
 from lib.widgets.output import building_site, show_widget
-from lib.widgets.static import show_static
 
 
 def explore(draw: Callable[..., str], /, **controls: Control) -> None:
@@ -22,6 +19,10 @@ def explore(draw: Callable[..., str], /, **controls: Control) -> None:
 
         explore(wave, frequency=Slider("frequency", np.linspace(1, 5, 21), default=2))
     """
+    from lib.widgets.drawing import Drawing
+    from lib.widgets.live import LiveFigure
+    from lib.widgets.static import show_static
+
     drawing = Drawing(draw, controls)
     if building_site():
         show_static(drawing)

@@ -6,11 +6,6 @@ import textwrap
 from collections.abc import Callable
 from typing import Any
 
-from ipywidgets import HTML
-from pygments import highlight
-from pygments.formatters import HtmlFormatter
-from pygments.lexers import PythonLexer
-
 from lib.widgets.output import building_site, show, show_widget
 
 # The end of a docstring, from the name of its lesson to its example.
@@ -19,6 +14,11 @@ REFERENCE_PART = re.compile(r'\n\s*Lesson: .*?(\n *""")', re.DOTALL)
 
 def source(*definitions: Callable[..., Any]) -> None:
     """Show functions or classes as they are written, under the name of their file."""
+    from ipywidgets import HTML
+    from pygments import highlight
+    from pygments.formatters import HtmlFormatter
+    from pygments.lexers import PythonLexer
+
     parts, previous = [], None
     for definition in definitions:
         path = definition.__module__.replace(".", "/") + ".py"

@@ -3,9 +3,6 @@
 import os
 from typing import Any
 
-from IPython.display import display
-from ipywidgets import Widget
-
 SITE_VARIABLE = "COURSE_STATIC_SITE"
 FRAME_PREFIX = (
     "course-frame:"  # the site build replaces this with the path to its folder of frames
@@ -22,10 +19,12 @@ def building_site() -> bool:
 
 def show(bundle: dict[str, Any]) -> None:
     """Display one output, given in each of its formats."""
+    from IPython.display import display
+
     display(bundle, raw=True)
 
 
-def show_widget(widget: Widget, text: str, summary: str | None = None) -> None:
+def show_widget(widget: Any, text: str, summary: str | None = None) -> None:
     """Display a widget, with the text that a stored notebook keeps in its place."""
     bundle = {WIDGET_TYPE: widget.get_view_spec(), "text/plain": text}
     show(bundle if summary is None else {**bundle, SUMMARY_TYPE: summary})

@@ -2,12 +2,9 @@
 
 import re
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape
-
-from ipywidgets import HTMLMath
-from markdown_it import MarkdownIt
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from lib.widgets.output import building_site, show, show_widget
 
@@ -65,11 +62,16 @@ class Question:
 
 def quiz(*questions: Question) -> None:
     """Show the questions. Picking an option reveals its feedback."""
+    from ipywidgets import HTMLMath
+    from markdown_it import MarkdownIt
+    from mdit_py_plugins.dollarmath import dollarmath_plugin
+
     markdown = MarkdownIt("js-default").use(
         dollarmath_plugin, renderer=lambda tex, _: rf"\({escape(tex)}\)"
     )
     fields = "".join(
-        _field(markdown, number, question) for number, question in enumerate(questions, 1)
+        _field(markdown.renderInline, number, question)
+        for number, question in enumerate(questions, 1)
     )
     html = f'{STYLE}<form class="course-quiz" autocomplete="off">{fields}</form>'
     if building_site():
@@ -82,8 +84,7 @@ def quiz(*questions: Question) -> None:
         )
 
 
-def _field(markdown: MarkdownIt, number: int, question: Question) -> str:
-    inline = markdown.renderInline
+def _field(inline: Callable[[str], str], number: int, question: Question) -> str:
     options = []
     for option in question.options:
         kind, verdict = ("right", "Right.") if option.is_right else ("wrong", "Not quite.")

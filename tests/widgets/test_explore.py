@@ -47,7 +47,7 @@ def decoded(text):
 def on_site(monkeypatch):
     shown = []
     monkeypatch.setenv(output.SITE_VARIABLE, "1")
-    monkeypatch.setattr(output, "display", lambda bundle, raw: shown.append(bundle))
+    monkeypatch.setattr("IPython.display.display", lambda bundle, raw: shown.append(bundle))
     return shown
 
 

@@ -89,7 +89,15 @@ def test_a_wrong_definition_is_refused():
 
 
 def test_a_playground_needs_numpy_alone():
-    blocked = ["matplotlib", "cycler", "ipywidgets", "IPython", "anywidget"]
+    blocked = [
+        "matplotlib",
+        "cycler",
+        "ipywidgets",
+        "IPython",
+        "anywidget",
+        "markdown_it",
+        "pygments",
+    ]
     code = f"import sys; sys.modules.update(dict.fromkeys({blocked}))\n"
-    code += "from lib.widgets import Choice, Handles, Slider, playground"
+    code += "from lib.widgets import *"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from lib.widgets.controls import Control
+from lib.widgets.output import building_site, show, show_widget
 from lib.widgets.playgrounds.definition import Handles, Playground, State
 
 SHOWN: dict[str, Playground] = {}
@@ -21,7 +22,6 @@ def playground(draw: Callable[..., str], task: str, /, **inputs: Handles | Contr
     shown = SHOWN[draw.__name__] = Playground(draw, task, inputs)
     if sys.platform == "emscripten":  # the page has the figure already, and calls `respond`
         return
-    from lib.widgets.output import building_site, show, show_widget
     from lib.widgets.playgrounds.markup import playground_html
 
     if building_site():
