@@ -4,6 +4,8 @@ Lam, Rothberg and Wolf, "The cache performance and optimizations of blocked algo
 """
 
 from collections.abc import Callable, Iterator
+from functools import reduce
+from operator import iadd
 from typing import Literal
 
 import numpy as np
@@ -54,10 +56,7 @@ def sum_of_blocks(
 
     def subtotal(share: slice) -> Floats:
         first, *others = row_blocks(share.stop, width, share.start)
-        total = term(first).astype(np.float64)
-        for block in others:
-            total += term(block)
-        return total
+        return reduce(iadd, map(term, others), term(first).astype(np.float64))
 
     first, *rest = in_parallel(subtotal, shares(rows, width if effort is None else effort))
     return sum(rest, first)

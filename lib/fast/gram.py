@@ -62,11 +62,9 @@ def sum_about(X: Numbers, origin: Floats, term: Term, widest: int = WIDEST) -> F
     return sum_of_blocks(of_rows, len(X), min(X.shape[1], widest), effort(*X.shape))
 
 
-def centred_products(
-    X: Numbers, origin: Floats, y: Floats | None = None
-) -> tuple[Floats, Floats, Floats]:
+def centred_products(X: Numbers, y: Floats | None = None) -> tuple[Floats, Floats, Floats]:
     """The column means, and XᵀX and Xᵀy after centring."""
-    n, d = X.shape
+    (n, d), origin = X.shape, rough_centre(X)
 
     def products(rows: slice, block: Numbers) -> Numbers:
         table = np.zeros((d + 2, d))
@@ -82,11 +80,12 @@ def centred_products(
     return origin + shift, gram, cross if y is None else cross - shift * y.sum()
 
 
-def centred_squares(X: Numbers, origin: Floats) -> tuple[Floats, Floats]:
+def centred_squares(X: Numbers) -> tuple[Floats, Floats]:
     """The column means, and only the diagonal of XᵀX after centring."""
 
     def sums_and_squares(_: slice, block: Floats) -> Floats:
         return np.array([np.ones(len(block)) @ block, squared_norms(block.T)])
 
+    origin = rough_centre(X)
     sums, squares = sum_about(X, origin, sums_and_squares, widest=X.shape[1])
     return origin + sums / len(X), squares - sums**2 / len(X)

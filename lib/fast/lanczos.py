@@ -32,26 +32,22 @@ Operator = Callable[[Floats], Floats]
 Pairs = tuple[Floats, Floats]
 
 SHIFT = 1e-12  # makes L invertible
-# Entries of L this small cannot move an eigenvalue beyond rounding, even all together.
-NEGLIGIBLE = 1e-20
-# The factors of a sparse matrix with a wider band than this fill the memory.
-WIDEST_BAND = 6000
+NEGLIGIBLE = 1e-20  # such entries of L cannot move an eigenvalue, even all together
+WIDEST_BAND = 6000  # the factors of a sparse matrix with a wider band fill the memory
 # A graph whose squared band is below this many times its edges is flat, and has sparse factors.
 FLAT = 3
 # A band above this share of the vertices means many dimensions, where multigrid gains nothing.
 SOLID = 0.1
-# Multigrid starts from a coarse graph, which could hide a faintly attached part. So it serves
-# only the default graph, which has none, and which alone asks for this loose tolerance.
+# Multigrid serves only the default graph, which has no faint edges, and alone has this tolerance.
 MULTIGRID_ROWS, LOOSE = 10_000, 1e-3
-# A run stops at the wrong one of two close eigenvalues with a chance of about its tolerance / their gap.
+# The tolerance of a closing run: a looser one might stop at the higher of two close eigenvalues.
 TIGHT = 1e-5
 
 
 class DenseLaplacian:
-    """L = R⁻¹(D − W)R⁻¹, which is formed only if it has to be factorized."""
+    """L = R⁻¹(D − W)R⁻¹, which is formed only on demand."""
 
-    # Below this bound on the eigenvalues, products with L cost more than its factors.
-    least_bound = 0.2
+    least_bound = 0.2  # for smaller eigenvalues, products with L cost more than its factors
     restarts, is_flat, has_room = 30, False, True
 
     def __init__(self, W: Floats, roots: Floats) -> None:

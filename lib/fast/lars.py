@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from lib.checks import Floats, Numbers
-from lib.fast.normal_equations import moments
+from lib.fast.gram import centred_products
 from lib.fast.semismooth_newton import semismooth_newton
 from lib.preprocessing.scaling import centred
 from lib.progress import counted
@@ -128,7 +128,7 @@ def _with_fewer_rows(X: Numbers, y: Floats) -> tuple[Floats, Floats, Floats]:
     """The means, and short columns (as rows) and a target with the dot products of centred X and y."""
     n, d = X.shape
     if n > d:
-        mean, gram, cross = moments(X, y)
+        mean, gram, cross = centred_products(X, y)
         if condition(gram) < 1e7:  # nine digits are left
             lower = np.asarray(np.linalg.cholesky(gram), np.float64)
             return mean, lower, solve(gram, cross) @ lower

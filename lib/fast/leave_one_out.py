@@ -4,8 +4,7 @@ import numpy as np
 
 from lib.checks import Floats, Numbers
 from lib.fast.blocks import row_blocks, squared_norms
-from lib.fast.gram import on_own_threads, sum_about
-from lib.fast.normal_equations import moments
+from lib.fast.gram import centred_products, on_own_threads, sum_about
 from lib.preprocessing.scaling import centred
 from lib.regularization.conditioning import WELL_CONDITIONED, condition
 from lib.regularization.ridge import leave_one_out_errors
@@ -21,7 +20,7 @@ def errors_by_eigenvectors(X: Numbers, y: Floats, lams: Floats) -> Floats:
 
 
 def _tall(X: Numbers, y: Floats, lams: Floats) -> Floats | None:
-    (mean, gram, cross), n = moments(X, y), len(X)
+    (mean, gram, cross), n = centred_products(X, y), len(X)
     if not (parts := _inverses(gram, lams)):
         return None
     V, weights = parts
@@ -46,7 +45,7 @@ def _tall(X: Numbers, y: Floats, lams: Floats) -> Floats | None:
     totals = sum_about(X, mean, squared_errors)
     for i in np.flatnonzero(is_isolated):  # its leverage is 1, so it is really left out
         others, y_mean = centred(np.delete(y, i))
-        mean, gram, cross = moments(np.delete(X, i, axis=0), others)
+        mean, gram, cross = centred_products(np.delete(X, i, axis=0), others)
         if not (parts := _inverses(gram, lams)):
             return None
         V, weights = parts

@@ -8,12 +8,12 @@ import numpy as np
 from lib.anomaly.gaussian import Gaussian
 from lib.checks import Floats, Numbers
 from lib.fast.blocks import for_blocks, shifted, squared_norms
-from lib.fast.gram import centred_products, centred_squares, rough_centre
+from lib.fast.gram import centred_products, centred_squares
 
 
 def one_pass_moments(X: Numbers, full: bool) -> tuple[Floats, Floats]:
     """μ, and either Σ or only its diagonal."""
-    mean, sums, *_ = (centred_products if full else centred_squares)(X, rough_centre(X))
+    mean, sums, *_ = (centred_products if full else centred_squares)(X)
     return mean, sums / len(X)
 
 

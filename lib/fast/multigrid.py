@@ -9,6 +9,7 @@ Notay, "An aggregation-based algebraic multigrid method", 2010.
 
 import warnings
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 from scipy import linalg, sparse
@@ -25,7 +26,7 @@ OVERSHOOT = 1.5
 
 def by_multigrid(A: sparse.csr_array, null: Floats, wanted: int) -> Floats | None:
     """Rows that span the first eigenvectors of A beyond the `null` rows, or None on failure."""
-    levels, coarse, heights, block = [], A, null.sum(axis=0), wanted + 2
+    levels, coarse, heights, block = [], A, null.sum(axis=0), wanted + 1
     while len(heights) > max(300, 10 * (len(null) + block)):
         spread, heights = _merge_neighbours(coarse, heights)
         scale = sparse.diags_array(1 / coarse.diagonal())
@@ -48,23 +49,19 @@ def by_multigrid(A: sparse.csr_array, null: Floats, wanted: int) -> Floats | Non
         return x
 
     start = cycle(np.zeros((A.shape[0], 1), np.float32), guess=True).astype(float)
-    # The coarse graph may rank them wrongly, so take the best, and add one random vector.
+    # The coarse graph may rank them wrongly, so take the best.
     start -= null.T @ (null @ start)
     start = start @ linalg.eigh(start.T @ (A @ start), start.T @ start)[1][:, :block]
-    start[:, -1] = np.random.default_rng(0).normal(size=len(start))
-    enough = 0.01 * values[wanted - 1]
+    enough, M = values[wanted - 1] / 100, lambda r: cycle(r.astype("f4")).astype(float)
+    solve = partial(lobpcg, A, M=M, tol=enough, maxiter=50, largest=False)
     with warnings.catch_warnings(action="ignore"), suppress(ValueError):
-        found, V = lobpcg(
-            A,
-            start,
-            M=lambda r: cycle(r.astype(np.float32)).astype(float),
-            Y=null.T,
-            tol=enough,
-            maxiter=50,
-            largest=False,
-        )
-        if np.linalg.norm(A @ V - V * found, axis=0)[:wanted].max() < 2 * enough:
-            return V.T[np.argsort(found)[:wanted]]
+        found, V = solve(start, Y=null.T)
+        # The coarse graph can hide an eigenvector, which a run from a random start would reach.
+        noise = np.random.default_rng(0).normal(size=(len(V), 1))
+        (following,), _ = solve(noise, Y=np.hstack([null.T, V]))
+        errors = np.linalg.norm(A @ V - V * found, axis=0)[:wanted]
+        if errors.max() < 2 * enough and following > found[wanted - 1] - enough / 10:
+            return V.T[:wanted]
     return None
 
 

@@ -6,15 +6,10 @@ With more columns than rows, their dual form θ = Xᵀ(XXᵀ + λI)⁻¹y is the
 import numpy as np
 
 from lib.checks import Floats, Numbers
-from lib.fast.gram import centred_products, on_own_threads, rough_centre, sum_about
+from lib.fast.gram import centred_products, on_own_threads, sum_about
 from lib.preprocessing.scaling import centred
 from lib.regularization import conditioning
 from lib.regularization.conditioning import condition, solve
-
-
-def moments(X: Numbers, y: Floats) -> tuple[Floats, Floats, Floats]:
-    """The column means, and XᵀX and Xᵀy after centring."""
-    return centred_products(X, rough_centre(X), y)
 
 
 @on_own_threads
@@ -22,7 +17,7 @@ def refined_solution(X: Numbers, y: Floats, lam: float) -> tuple[float, Floats] 
     """b and θ, or None if the system is too ill-conditioned to be corrected from its residuals."""
     (n, d), (y, y_mean) = X.shape, centred(y)
     if n > d:
-        mean, products, left = moments(X, y)
+        mean, products, left = centred_products(X, y)
     else:
         (Z, mean), left = centred(X), y
         # Centring makes XXᵀ singular along (1, …, 1). y has no part there, so any value will do.

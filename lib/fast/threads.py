@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -88,19 +89,13 @@ def _blas_libraries(scipy_is_loaded: bool) -> list[Any]:
     return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
-class _Team:
-    """The pool, and how many callers are holding BLAS to one thread."""
-
-    def __init__(self) -> None:
-        self.pool = ThreadPoolExecutor(MOST_THREADS - 1)
-        self.lock, self.holders = threading.Lock(), 0
-        self.usual: dict[Any, int] = {}
+# The pool, and how many callers are holding BLAS to one thread.
+_teams: dict[int, SimpleNamespace] = {}
 
 
-_teams: dict[int, _Team] = {}
-
-
-def _team() -> _Team:
+def _team() -> SimpleNamespace:
     """One for each process, since a forked child inherits no threads."""
-    process = os.getpid()
-    return _teams.get(process) or _teams.setdefault(process, _Team())
+    if (process := os.getpid()) not in _teams:
+        pool, lock = ThreadPoolExecutor(MOST_THREADS - 1), threading.Lock()
+        _teams.setdefault(process, SimpleNamespace(pool=pool, lock=lock, holders=0))
+    return _teams[process]

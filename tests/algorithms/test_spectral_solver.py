@@ -74,6 +74,20 @@ def test_multigrid_agrees_with_lapack_on_the_default_graph(monkeypatch, seed):
     assert_allclose(eigenpairs(W, 6, tolerance=1e-3).values, truth, atol=0.01 * truth[-1])
 
 
+def test_an_eigenvalue_that_the_coarse_graph_hides_is_found(monkeypatch):
+    rng = np.random.default_rng(55)
+    columns, groups = rng.choice([1, 2, 2, 3, 3, 5]), rng.integers(1, 7)
+    k, n = int(rng.integers(2, 11)), rng.choice([2000, 4500])
+    group = rng.choice(groups, n, p=rng.dirichlet(np.ones(groups)))
+    X = rng.standard_t(rng.choice([2, 4, 30]), (n, columns))
+    X *= rng.uniform(0.2, 1, groups)[group, None]
+    X += rng.normal(0, rng.uniform(1, 5), (groups, columns))[group]
+    by_lanczos = spectral_clustering(X, k).eigenvalues
+    for name, value in {"MULTIGRID_ROWS": 0, "FLAT": 0, "SOLID": 1}.items():
+        monkeypatch.setattr(lanczos, name, value)
+    assert_allclose(spectral_clustering(X, k).eigenvalues, by_lanczos, atol=1e-4)
+
+
 @pytest.mark.parametrize(
     "W",
     [
