@@ -28,7 +28,7 @@ def spectral_clustering(
 ) -> SpectralClustering:
     """`cluster_graph` with W = `gaussian_graph(X, sigma)`, or else `scaled_graph(X)`.
 
-    Lesson: chapters/spectral/normalized.ipynb
+    Lesson: chapters/spectral/embedding.ipynb
     >>> spectral_clustering([[0], [1], [2], [7], [8], [9]], 2).labels.tolist()
     [0, 0, 0, 1, 1, 1]
     """
@@ -51,7 +51,7 @@ def spectral_clustering(
 def cluster_graph(W: Graph, k: int, seed: Seed = 0) -> SpectralClustering:
     """k-means on the rows uᵢ / ‖uᵢ‖ of U = (v₁ … vₖ), the first k eigenvectors of L_sym.
 
-    Lesson: chapters/spectral/normalized.ipynb
+    Lesson: chapters/spectral/embedding.ipynb
     >>> cluster_graph(np.kron(np.eye(2), np.ones((2, 2))) + 0.1, 2).labels.tolist()
     [0, 0, 1, 1]
     """

@@ -50,7 +50,7 @@ def scaled_graph(
 ) -> Graph:
     """wᵢⱼ = (median σ / sᵢⱼ) exp(−2‖xᵢ − xⱼ‖² / sᵢⱼ²) between neighbours, with sᵢⱼ = √(σᵢσⱼ).
 
-    Lesson: chapters/spectral/normalized.ipynb
+    Lesson: chapters/spectral/embedding.ipynb
     >>> scaled_graph([[0], [1]], 1, dense=True).round(2).tolist()
     [[0.0, 0.14], [0.14, 0.0]]
     """

@@ -81,7 +81,7 @@ def spectrum(W: Graph, count: int) -> Spectrum:
 def eigengap(eigenvalues: ArrayLike) -> int:
     """k = argmax (νₖ₊₁ − νₖ). It always names one k, so look at the values too.
 
-    Lesson: chapters/spectral/normalized.ipynb
+    Lesson: chapters/spectral/embedding.ipynb
     >>> eigengap([0, 0.01, 0.5, 0.6])
     2
     """
