@@ -51,7 +51,7 @@ def grade_class(
         raise CourseError(f"Nothing has been graded into {out} yet. Name the submissions.")
     if source and out.resolve() == source.resolve():
         raise CourseError("--out must not be the folder of submissions itself.")
-    require_sandbox(limits, [master.path, source or out, out])
+    limits = require_sandbox(limits, [master.path, source or out, out])
     seed = master.seed(seed)
     recipients = Recipients.read(master, seed)
     with sole_use(out):

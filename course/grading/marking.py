@@ -84,6 +84,12 @@ def _marked(key: Key, run: "_Run") -> Result:
             confirmed = partial(confirm, verdict, graded)
             verdict = run.examine(graded, verdicts, confirmed, enough=verdict.share)
         verdicts[practice.name] = verdict
+    for name, needed in run.obstacles.items():
+        if not verdicts[name].right:
+            raise Ungradable(
+                f"its {name} needs {needed}, which Chromium's Python does not have; "
+                "mark it by hand, or grade it with bubblewrap"
+            )
     return Result(verdicts, notes)
 
 
@@ -115,6 +121,7 @@ class _Run:
         self.worker: Worker | None = None
         self.seconds_used = 0.0
         self.notes: dict[str, None] = {}
+        self.obstacles: dict[str, str] = {}
         self.skipped: set[int] = set()
         self.prepared: set[tuple[str, int]] = set()
         self.best_programs = dict.fromkeys(self.practice, 0)
@@ -233,7 +240,11 @@ class _Run:
         most = MOST_WAITS * self.limits.waiting
         if self.seconds_used + self.worker.seconds_used >= most:
             raise Ungradable(f"its code was still running after {most:g} seconds in all")
-        return self.worker.ask(action, processor_time, **details)
+        try:
+            return self.worker.ask(action, processor_time, **details)
+        finally:
+            if (needed := self.worker.obstacle()) and "name" in details:
+                self.obstacles[details["name"]] = needed
 
 
 def _as_attempt(reply: Any, count: int) -> Attempt:

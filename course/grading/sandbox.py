@@ -1,4 +1,4 @@
-"""Start the worker under bubblewrap, talk to it, and stop it when it passes a limit."""
+"""Start the worker under bubblewrap or in Chromium, talk to it, and stop it when it passes a limit."""
 
 import itertools
 import os
@@ -10,7 +10,7 @@ import tempfile
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +35,16 @@ SCRATCH = ("/tmp", "/dev/shm")
 TICK = 0.25
 # A request that takes this many times its allowance on the clock is not getting a processor.
 MOST_DELAY = 100
+# Chromium's Python has this many times the time, and Chromium this much memory for itself.
+BROWSER_SLOWDOWN, BROWSER_MEMORY = 3, 1536 * MB
+# How `chromium.py` says that the code passed its time, and what the code needed in vain.
+TOO_SLOW, OBSTACLE_FILE = 90, "obstacle"
+APPARMOR_SETTING = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+APPARMOR_STEPS = """\
+AppArmor restricts sandboxes here, as on Ubuntu 24.04. To allow bubblewrap's, run:
+  sudo apt install bubblewrap apparmor-profiles
+  sudo install -m 644 /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/
+  sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict"""
 
 _users = itertools.count(os.getpid() * 97)
 
@@ -48,11 +58,18 @@ class Limits:
     unprivileged: bool = False
     """Whether root gives up its rights even without a sandbox."""
     memory: int = MEMORY
+    in_chromium: bool = False
+    """Whether the sandbox is Chromium's rather than bubblewrap's."""
 
     @property
     def waiting(self) -> float:
         """Seconds for code that sleeps, or that computes in other processes."""
-        return 4 * self.seconds + 10
+        return (4 * self.seconds + 10) * self.slowdown
+
+    @property
+    def slowdown(self) -> int:
+        """How many real seconds count as one."""
+        return BROWSER_SLOWDOWN if self.in_chromium else 1
 
 
 class Stopped(Exception):
@@ -114,7 +131,7 @@ class Worker:
             target=self._exchange, args=(request, reply), daemon=True
         )
         exchange.start()
-        allowed = max(self.limits.waiting, 2 * processor_time)
+        allowed = max(self.limits.waiting, 2 * processor_time * self.limits.slowdown)
         usage, used = Usage(self.process.pid), 0.0
         for tick in itertools.count():
             exchange.join(TICK)
@@ -137,8 +154,21 @@ class Worker:
         except ValueError:
             raise Stopped("gave a result that is too large or cannot be read") from None
 
+    def obstacle(self) -> str:
+        """What the code needed since the last call, and Chromium's Python does not have."""
+        report = Path(self.folder.name, OBSTACLE_FILE)
+        if not self.limits.in_chromium or not report.exists():
+            return ""
+        needed = report.read_text("utf-8")
+        report.unlink()
+        return needed
+
     def close(self) -> None:
         """End the worker, and whatever it started."""
+        if self.limits.in_chromium and self.process.returncode is None:
+            for process in Usage(self.process.pid).processes():  # it has a group of its own
+                with suppress(psutil.Error):
+                    process.kill()
         with suppress(OSError):
             if os.name == "posix" and self.process.returncode is None:
                 os.killpg(self.process.pid, signal.SIGKILL)
@@ -164,7 +194,8 @@ class Worker:
         number = -code if code < 0 else code - 128  # as bubblewrap reports a signal
         if os.name == "posix" and number == signal.SIGKILL:
             return Starved("was killed, as happens when the machine runs out of memory")
-        if os.name == "posix" and number == signal.SIGVTALRM:
+        is_timed_out = os.name == "posix" and number == signal.SIGVTALRM
+        if is_timed_out or (self.limits.in_chromium and code == TOO_SLOW):
             return Stopped(too_slow(self.limits.seconds))
         return Stopped("crashed Python, or made it exit")
 
@@ -172,7 +203,9 @@ class Worker:
         """The kernel caps each process's memory and each folder's bytes, but not these totals."""
         files = 0
         with suppress(OSError, IndexError, psutil.Error):  # it may be starting or ending
-            if self.limits.sandboxed:
+            if self.limits.in_chromium:  # whose files are in its memory
+                memory -= BROWSER_MEMORY
+            elif self.limits.sandboxed:
                 first = psutil.Process(self.process.pid).children()[0]
                 root = Path(f"/proc/{first.pid}/root")
                 for folder in () if root.samefile("/") else SCRATCH:
@@ -185,34 +218,54 @@ class Worker:
             raise Stopped(f"made more than {FILES:,} files")
 
 
-def require_sandbox(limits: Limits, private: Iterable[Path] = ()) -> None:
-    """Refuse to go on unless students' code can run, without a view of the private paths."""
+def require_sandbox(limits: Limits, private: Iterable[Path] = ()) -> Limits:
+    """The limits under which students' code can run here, without a view of the private paths."""
     try:
         Worker(limits).close()
     except CannotStart as error:
         if not limits.sandboxed:
             raise CourseError(f"Python could not be started: {error}") from None
-        raise CourseError(
-            f"No sandbox can start here, so nothing was graded: {error}\nYou can:\n"
-            "- on Linux, install bubblewrap 0.8 or newer (apt install bubblewrap), "
-            "and allow it user namespaces;\n"
-            "- on Windows, do the same inside WSL 2;\n"
-            "- upload the package from `course release` to Gradescope;\n"
-            "- pass --no-sandbox, for notebooks that you trust with all your files."
-        ) from None
+        return _in_chromium(limits, str(error))
     for path, shown in itertools.product(private, [*_shown(), *OWN_PACKAGES.values()]):
         if limits.sandboxed and path.resolve().is_relative_to(shown.resolve()):
             raise CourseError(f"Students' code could read {path}. Move it out of {shown}.")
+    return limits
+
+
+def _in_chromium(limits: Limits, why: str) -> Limits:
+    from course.site.packages import packed_python  # which Gradescope's package cannot import
+
+    is_restricted = APPARMOR_SETTING.exists() and APPARMOR_SETTING.read_text().strip() == "1"
+    steps = f"\n{APPARMOR_STEPS}" if is_restricted else ""
+    limits = replace(limits, in_chromium=True)
+    try:
+        packed_python()  # a download would count against the first worker's time
+        Worker(limits).close()
+    except (CannotStart, CourseError) as error:
+        raise CourseError(
+            f"No sandbox can start here, so nothing was graded.\nbubblewrap: {why}\n"
+            f"Chromium: {error}\nYou can:\n"
+            "- on Linux or in WSL 2, install bubblewrap 0.8 or newer (apt install bubblewrap), "
+            "and allow it user namespaces;\n"
+            "- on any system, run `make browser`, or: "
+            "pip install playwright && playwright install chromium\n"
+            "- upload the package from `course release` to Gradescope;\n"
+            f"- pass --no-sandbox, for notebooks that you trust with all your files.{steps}"
+        ) from None
+    print(f"Grading in Chromium, which is slower, because: {why}{steps}", file=sys.stderr)
+    return limits
 
 
 def _user(limits: Limits) -> int | None:
     """Whom root's worker becomes. Processes are counted by user, so each worker gets its own."""
-    is_confined = limits.sandboxed or limits.unprivileged
+    is_confined = (limits.sandboxed or limits.unprivileged) and not limits.in_chromium
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
     return 60_000 + next(_users) % 5000 if is_confined and is_root else None
 
 
 def _command(limits: Limits, user: int | None) -> list[str]:
+    if limits.in_chromium:
+        return [sys.executable, "-P", "-c", "from course.grading.chromium import main; main()"]
     caps = {
         "RLIMIT_AS": MEMORY,
         "RLIMIT_DATA": limits.memory,
@@ -273,6 +326,10 @@ def _site_packages() -> list[Path]:
 
 
 def _environment(limits: Limits, folder: str) -> dict[str, str]:
+    if limits.in_chromium:  # the page sees none of these
+        code = [str(path.parent) for path in OWN_PACKAGES.values()]
+        own = {"PYTHONPATH": os.pathsep.join(code), "PYTHONUTF8": "1"}
+        return {**os.environ, **own, **dict.fromkeys(["TMPDIR", "TEMP"], folder)}
     if limits.sandboxed:
         home, code, inherited = "/tmp", ["/code"], {}
     else:

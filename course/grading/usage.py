@@ -17,7 +17,7 @@ class Usage:
     def seconds_since_last_look(self, interval: float) -> float:
         """The processor time used, plus the interval if all are asleep by their own choice."""
         total, self.memory, is_awake = 0.0, 0, False
-        for process in self._processes():
+        for process in self.processes():
             with suppress(psutil.Error):
                 times = process.cpu_times()
                 total += times.user + times.system
@@ -33,7 +33,8 @@ class Usage:
         is_asleep = not is_awake if psutil.LINUX else not used
         return used + interval * is_asleep
 
-    def _processes(self) -> list[psutil.Process]:
+    def processes(self) -> list[psutil.Process]:
+        """The process and all its descendants."""
         with suppress(psutil.Error):  # it may be ending
             first = psutil.Process(self.pid)
             return [first, *first.children(recursive=True)]

@@ -406,6 +406,7 @@ def lloyd_with_gaps(*given):
 
 def test_without_a_sandbox_the_choices_are_named(monkeypatch):
     monkeypatch.setenv("PATH", "")
+    monkeypatch.setenv("COURSE_CHROMIUM", "no-such-browser")
     with pytest.raises(CourseError, match=r"(?s)WSL.*Gradescope.*--no-sandbox"):
         require_sandbox(Limits())
     assert lost(graded(filled(), replace(QUICK, sandboxed=False))) == []

@@ -18,8 +18,8 @@ onmessage = async ({ data }) => {
   }
 };
 
-/** @param {import("./download.js").Download & {folder: string}} download */
-async function start({ parts, data, folder }) {
+/** @param {import("./download.js").Download & {folder: string, entry?: string}} download */
+async function start({ parts, data, folder, entry = "course.site.runtime.starting" }) {
   const load = (/** @type {string} */ name) =>
     import(URL.createObjectURL(new Blob([parts[name]], { type: "text/javascript" })));
 
@@ -52,5 +52,5 @@ async function start({ parts, data, folder }) {
     pyodide.FS.createLazyFile(parent, path.slice(cut + 1), folder + file, true, false);
   }
   pyodide.runPython(`import sys; sys.path.append("${PACKAGES}")`);
-  return pyodide.pyimport("course.site.runtime.starting").start(send).answer;
+  return pyodide.pyimport(entry).start(send).answer;
 }
