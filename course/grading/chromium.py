@@ -117,7 +117,9 @@ def _obstacle(kind: str, text: str) -> str:
     # The standard library tries to import modules that it can do without.
     if kind == "missing" and text.isidentifier() and text not in sys.stdlib_module_names:
         modules = [text]
-    lacking = [name for name in modules if name != "__main__" and importlib.util.find_spec(name)]
+    lacking = [
+        name for name in modules if name != "__main__" and importlib.util.find_spec(name)
+    ]
     lacking += [what for sign, what in OTHER_OBSTACLES.items() if sign in text]
     return next(iter(lacking), "")
 
@@ -144,6 +146,10 @@ def main() -> None:
             page = Page(playwright)
         except Error as error:
             is_sandbox = "sandboxing failed" in error.message
-            sys.exit("its sandbox is not allowed." if is_sandbox else error.message.splitlines()[0])
+            sys.exit(
+                "its sandbox is not allowed."
+                if is_sandbox
+                else error.message.splitlines()[0]
+            )
         for line in sys.stdin:
             print(page.answer(line).replace("\n", " "), flush=True)

@@ -233,9 +233,13 @@ def require_sandbox(limits: Limits, private: Iterable[Path] = ()) -> Limits:
 
 
 def _in_chromium(limits: Limits, why: str) -> Limits:
-    from course.site.packages import packed_python  # which Gradescope's package cannot import
+    from course.site.packages import (
+        packed_python,
+    )  # which Gradescope's package cannot import
 
-    is_restricted = APPARMOR_SETTING.exists() and APPARMOR_SETTING.read_text().strip() == "1"
+    is_restricted = (
+        APPARMOR_SETTING.exists() and APPARMOR_SETTING.read_text().strip() == "1"
+    )
     steps = f"\n{APPARMOR_STEPS}" if is_restricted else ""
     limits = replace(limits, in_chromium=True)
     try:
@@ -265,7 +269,12 @@ def _user(limits: Limits) -> int | None:
 
 def _command(limits: Limits, user: int | None) -> list[str]:
     if limits.in_chromium:
-        return [sys.executable, "-P", "-c", "from course.grading.chromium import main; main()"]
+        return [
+            sys.executable,
+            "-P",
+            "-c",
+            "from course.grading.chromium import main; main()",
+        ]
     caps = {
         "RLIMIT_AS": MEMORY,
         "RLIMIT_DATA": limits.memory,

@@ -45,7 +45,10 @@ def test_an_answer_that_needs_scipy_goes_to_a_person():
 
 def test_the_code_has_no_files_no_network_and_limited_time(tmp_path):
     (tmp_path / "key.txt").write_text("the key")
-    with socket.create_server(("127.0.0.1", 0)) as ours, closing(Worker(CHROMIUM)) as worker:
+    with (
+        socket.create_server(("127.0.0.1", 0)) as ours,
+        closing(Worker(CHROMIUM)) as worker,
+    ):
 
         def error_of(code):
             cells = {"cell 1": code}
@@ -62,7 +65,9 @@ def test_the_code_has_no_files_no_network_and_limited_time(tmp_path):
         assert error_of("x = 1") == ""
         assert "FileNotFoundError" in error_of(f"x = open({str(tmp_path / 'key.txt')!r})")
         assert "NetworkError" in error_of(fetching((tmp_path / "key.txt").as_uri()))
-        assert "NetworkError" in error_of(fetching(f"http://127.0.0.1:{ours.getsockname()[1]}"))
+        assert "NetworkError" in error_of(
+            fetching(f"http://127.0.0.1:{ours.getsockname()[1]}")
+        )
         ours.setblocking(False)
         with pytest.raises(BlockingIOError):
             ours.accept()
@@ -87,5 +92,7 @@ def test_chromium_takes_the_place_of_bubblewrap(on_ubuntu, capsys):
 
 def test_with_neither_the_steps_are_named(on_ubuntu, monkeypatch):
     monkeypatch.setenv("COURSE_CHROMIUM", "no-such-browser")
-    with pytest.raises(CourseError, match=r"(?s)Chromium is not installed.*apparmor_parser"):
+    with pytest.raises(
+        CourseError, match=r"(?s)Chromium is not installed.*apparmor_parser"
+    ):
         require_sandbox(Limits())
