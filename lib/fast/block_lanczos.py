@@ -20,12 +20,13 @@ SMALLEST = 3e-4  # below this eigenvalue, float32 cannot reach that residual
 def by_block_lanczos(L: Numbers, null: Floats, wanted: int) -> Floats | None:
     """Rows that span the first eigenvectors of L beyond the `null` rows, or None on failure."""
     n, block = len(L), max(16, wanted + 6)
+    columns = [L[share].T for share in shares(n, n)]  # L is symmetric
     basis, images = null.astype(L.dtype), np.empty((0, n), L.dtype)
     new = np.random.default_rng(0).standard_normal((block, n), L.dtype)
     for _ in counted(range(min(MOST_STEPS, n // block // 3)), "eigensolver step"):
         for _ in range(2):  # a second pass removes the first one's rounding errors
             new = linalg.qr((new - new @ basis.T @ basis).T, mode="economic")[0].T
-        basis, new = np.vstack([basis, new]), _times(L, new)
+        basis, new = np.vstack([basis, new]), np.hstack(in_parallel(new.dot, columns))
         V, images = basis[len(null) :], np.vstack([images, new])
         values, mixes = linalg.eigh(images @ V.T, subset_by_index=(0, block - 1))
         mixes, last = mixes.T[:wanted], values[wanted - 1]
@@ -37,7 +38,3 @@ def by_block_lanczos(L: Numbers, null: Floats, wanted: int) -> Floats | None:
         if np.linalg.norm(residuals, axis=1).max() < RESIDUAL * scale:
             return (mixes @ V).astype(float)
     return None
-
-
-def _times(L: Numbers, rows: Numbers) -> Numbers:
-    return np.vstack(in_parallel(lambda s: L[s] @ rows.T, shares(len(L), len(L)))).T

@@ -12,8 +12,7 @@ from lib.kmeans.search import DEEPEST, SETTLE, breaths, search
 from lib.kmeans.seeding import seed_plus_plus
 from lib.progress import counted
 
-# Each so much of the sample's relative standard error calls for one more breath.
-ERROR_A_BREATH = 0.015
+ERROR_A_BREATH = 0.015  # so much relative standard error in the sample adds a breath
 
 
 @one_blas_thread()

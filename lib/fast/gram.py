@@ -4,9 +4,7 @@ The shifted-data algorithm of Chan, Golub and LeVeque (1983): sums about a point
 """
 
 from collections.abc import Callable
-from contextlib import nullcontext
-from functools import wraps
-from typing import Any, TypeVar, cast
+from contextlib import AbstractContextManager, nullcontext
 
 import numpy as np
 
@@ -14,27 +12,17 @@ from lib.checks import Floats, Numbers
 from lib.fast.blocks import shares, shifted, squared_norms, sum_of_blocks
 from lib.fast.threads import one_blas_thread
 
-SAMPLE_ROWS = 128
 # Blocks are sized as if no wider than this: a matrix product needs many rows to reach full speed.
 WIDEST = 64
 # Each of our threads keeps its own XᵀX. With more columns, BLAS's threads do as well and share one.
 MOST_SHARED_COLUMNS = 1000
 
 Term = Callable[[slice, Numbers], Numbers]
-Fit = TypeVar("Fit", bound=Callable[..., Any])
 
 
-def on_own_threads(fit: Fit) -> Fit:
+def own_threads(X: Numbers) -> AbstractContextManager[object]:
     """Keep BLAS's threads asleep for the whole of a fit, if its passes over X will use ours."""
-
-    @wraps(fit)
-    def held(X: Any, *args: Any, **options: Any) -> Any:
-        shape: Any = getattr(X, "shape", ())
-        is_shared = len(shape) == 2 and len(shares(shape[0], effort(*shape))) > 1
-        with one_blas_thread() if is_shared else nullcontext():
-            return fit(X, *args, **options)
-
-    return cast(Fit, held)
+    return one_blas_thread() if len(shares(len(X), effort(*X.shape))) > 1 else nullcontext()
 
 
 def effort(n: int, d: int) -> int:
@@ -45,7 +33,7 @@ def effort(n: int, d: int) -> int:
 def rough_centre(X: Numbers) -> Floats:
     """A point near enough to the mean that sums about it do not cancel: zero, if that will do."""
     # Measured from the first row, a constant column is exactly zero, however its mean would round.
-    offsets = np.subtract(X[:: len(X) // SAMPLE_ROWS + 1], X[0], dtype=np.float64)
+    offsets = np.subtract(X[:: len(X) // 128 + 1], X[0], dtype=np.float64)
     shift = np.ones(len(offsets)) @ offsets / len(offsets)
     mean, variance = X[0] + shift, squared_norms(offsets.T) / len(offsets) - shift**2
     return mean.astype(np.float64) * (mean**2 > 4 * variance).any()

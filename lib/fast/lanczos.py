@@ -34,10 +34,8 @@ Pairs = tuple[Floats, Floats]
 SHIFT = 1e-12  # makes L invertible
 NEGLIGIBLE = 1e-20  # such entries of L cannot move an eigenvalue, even all together
 WIDEST_BAND = 6000  # the factors of a sparse matrix with a wider band fill the memory
-# A graph whose squared band is below this many times its edges is flat, and has sparse factors.
-FLAT = 3
-# A band above this share of the vertices means many dimensions, where multigrid gains nothing.
-SOLID = 0.1
+FLAT = 3  # a graph whose squared band is below this many times its edges has sparse factors
+SOLID = 0.1  # with a band above this share of the vertices, multigrid gains nothing
 # Multigrid serves only the default graph, which has no faint edges, and alone has this tolerance.
 MULTIGRID_ROWS, LOOSE = 10_000, 1e-3
 # The tolerance of a closing run: a looser one might stop at the higher of two close eigenvalues.
@@ -48,7 +46,7 @@ class DenseLaplacian:
     """L = R⁻¹(D − W)R⁻¹, which is formed only on demand."""
 
     least_bound = 0.2  # for smaller eigenvalues, products with L cost more than its factors
-    restarts, is_flat, has_room = 30, False, True
+    restarts, is_flat, is_solid, has_room = 30, False, False, True
 
     def __init__(self, W: Floats, roots: Floats) -> None:
         # W is symmetric, and BLAS reads column by column.
@@ -137,27 +135,22 @@ def smallest_eigenpairs(
 ) -> Pairs | None:
     """The first eigenpairs of R⁻¹(D − W)R⁻¹ beyond its `null` space; None if they do not converge."""
     L = (DenseLaplacian if isinstance(W, np.ndarray) else SparseLaplacian)(W, roots)
-    null, found = null[L.order].T, None
+    null, rows, found = null[L.order].T, None, None
     with one_blas_thread(), suppress(ArpackError):
-        found = _by_blocks(L, null, wanted, tolerance)
-        if not found and not L.is_flat:
+        # The block methods are quicker, but work in float32 and so serve only a loose tolerance.
+        if isinstance(L, DenseLaplacian) and tolerance >= TIGHT:
+            rows = by_block_lanczos(L.shifted(0, np.float32), null, wanted)
+        elif L.is_solid and tolerance >= LOOSE and len(roots) > MULTIGRID_ROWS:
+            rows = by_multigrid(L.shifted(SHIFT), null, wanted)
+        if rows is not None:
+            found = _rayleigh_ritz(L, rows - rows @ null.T @ null)
+        elif not L.is_flat:
             found = _by_polynomial(L, null, wanted, tolerance)
     if not found and L.has_room:
         inverse = L.inverse()  # a factorization gains from BLAS's threads
         with one_blas_thread(), suppress(ArpackError):
             found = _deflated(L, inverse, null, wanted, tolerance, extra=4)
     return found and (found[0], found[1].T[np.argsort(L.order)])
-
-
-def _by_blocks(L: Laplacian, null: Floats, wanted: int, tolerance: float) -> Pairs | None:
-    """The quicker methods, which work in float32 and so serve only a loose tolerance."""
-    rows = None
-    if isinstance(L, DenseLaplacian):
-        if tolerance >= TIGHT:
-            rows = by_block_lanczos(L.shifted(0, np.float32), null, wanted)
-    elif tolerance >= LOOSE and len(L.order) > MULTIGRID_ROWS and L.is_solid:
-        rows = by_multigrid(L.shifted(SHIFT), null, wanted)
-    return None if rows is None else _rayleigh_ritz(L, rows - rows @ null.T @ null)
 
 
 def _by_polynomial(L: Laplacian, null: Floats, wanted: int, tol: float) -> Pairs | None:

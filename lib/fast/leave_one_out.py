@@ -4,7 +4,7 @@ import numpy as np
 
 from lib.checks import Floats, Numbers
 from lib.fast.blocks import row_blocks, squared_norms
-from lib.fast.gram import centred_products, on_own_threads, sum_about
+from lib.fast.gram import centred_products, own_threads, sum_about
 from lib.preprocessing.scaling import centred
 from lib.regularization.conditioning import WELL_CONDITIONED, condition
 from lib.regularization.ridge import leave_one_out_errors
@@ -12,10 +12,10 @@ from lib.regularization.ridge import leave_one_out_errors
 MOST_GROWTH = 1e9  # of rounding errors: it leaves seven digits
 
 
-@on_own_threads
 def errors_by_eigenvectors(X: Numbers, y: Floats, lams: Floats) -> Floats:
     """The mean squared errors, by the textbook method if the eigenvectors would lose too many digits."""
-    errors = (_tall if len(X) > X.shape[1] + 1 else _wide)(X, centred(y)[0], lams)
+    with own_threads(X):
+        errors = (_tall if len(X) > X.shape[1] + 1 else _wide)(X, centred(y)[0], lams)
     return leave_one_out_errors(X, y, lams) if errors is None else errors
 
 

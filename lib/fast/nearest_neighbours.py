@@ -28,18 +28,15 @@ def search(X: Floats, count: int) -> Neighbours:
         find, step = lambda block: tree.query(X[block], count + 1), 1024
     else:
         find, step = _by_products(X, count + 1), min(max(SCORES_AT_ONCE // n, 64), 256)
-    found = np.empty((n, count)), np.empty((n, count), np.intp)
 
-    def fill(start: int) -> None:
-        block = slice(start, min(start + step, n))
-        distances, rows = find(block)
-        is_other = rows != np.arange(block.start, block.stop)[:, None]
+    def others(start: int) -> Neighbours:
+        distances, rows = find(slice(start, min(start + step, n)))
+        is_other = rows != start + np.arange(len(rows))[:, None]
         is_other[is_other.all(axis=1), -1] = False  # its copies crowded the row itself out
-        found[0][block] = distances[is_other].reshape(-1, count)
-        found[1][block] = rows[is_other].reshape(-1, count)
+        return distances[is_other].reshape(-1, count), rows[is_other].reshape(-1, count)
 
-    in_parallel(fill, range(0, n, step))
-    return found
+    distances, rows = zip(*in_parallel(others, range(0, n, step)), strict=True)
+    return np.vstack(distances), np.vstack(rows)
 
 
 def _by_products(X: Floats, count: int) -> Callable[[slice], Neighbours]:

@@ -48,9 +48,7 @@ def tiled_mean_distances(
     return (within / np.maximum(sizes - 1, 1)[codes])[unsorted], between[unsorted]
 
 
-def _sums_onward(
-    X: Floats, codes: Indices, sizes: Indices, tile: slice
-) -> tuple[Floats, Floats, Floats]:
+def _sums_onward(X: Floats, codes: Indices, sizes: Indices, tile: slice) -> list[Floats]:
     """Measure a tile against the rows from its first onward, which are sorted by cluster.
 
     For the tile's rows: the sum of the distances in their own cluster, and the least mean distance to a
@@ -68,4 +66,4 @@ def _sums_onward(
         firsts = codes[block].searchsorted(np.arange(low, high + 1))
         totals[:, low : high + 1] += np.add.reduceat(distances, firsts, axis=1)
     means = totals[:, 1:] / sizes[1:]
-    return totals[:, 0], means.min(axis=1, initial=np.inf), to_tile
+    return [totals[:, 0], means.min(axis=1, initial=np.inf), to_tile]

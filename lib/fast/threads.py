@@ -18,8 +18,7 @@ from typing import Any, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# With more, they would mostly wait for Python's lock.
-MOST_THREADS = 8
+MOST_THREADS = 8  # with more, they would mostly wait for Python's lock
 CORES = 1 if sys.platform == "emscripten" else os.cpu_count() or 1
 
 _is_shared = ContextVar("is_shared", default=False)
