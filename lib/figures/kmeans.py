@@ -40,7 +40,8 @@ def with_noise(ax: Axes, X: Floats, labels: Indices) -> None:
     """The points by cluster, and a grey cross for each one with a negative label."""
     if (labels >= 0).any():
         points(ax, X[labels >= 0], labels[labels >= 0])
-    ax.scatter(*X[labels < 0, :2].T, s=14, color=GREY, marker="x", linewidths=0.9)
+    x, y = X[labels < 0, :2].T
+    ax.scatter(x, y, 14, GREY, marker="x", linewidths=0.9)
 
 
 def matched(frames: Iterable[Indices]) -> list[Indices]:
