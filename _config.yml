@@ -31,7 +31,6 @@ sphinx:
     nb_render_markdown_format: myst
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
-    html_show_search_summary: false # fetching summaries fails from file://
     html_show_copyright: false
     html_context:
       default_mode: auto

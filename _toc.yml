@@ -48,6 +48,7 @@ parts:
       - file: chapters/practice/summary
   - caption: Reference
     chapters:
+      - file: chapters/reference/review
       - file: chapters/reference/notation
       - file: chapters/reference/glossary
       - file: chapters/reference/schedule

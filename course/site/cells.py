@@ -22,9 +22,9 @@ from course.files import write_whole
 RUNTIME = Path(__file__).parent / "runtime"
 HIDING_TAGS = {"hide-input", "remove-input", "hide-cell", "remove-cell"}
 ANSWER_TAG = "otter_answer_cell"
-LONE_CHECK = re.compile(r"""check\(["']\w+["']\)""")  # as in browser/notebook.js
+CHECK = re.compile(r"""\bcheck\(["'](\w+)["']\)""")  # as in browser/notebook.js
 BUTTONS = """\
-<div class="run-bar" data-key="{key}">\
+<div class="run-bar" data-key="{key}" data-checks="{checks}">\
 <button type="button" class="run">{label}</button>\
 <button type="button" class="stop" hidden>Stop</button>\
 <button type="button" class="reset" hidden>Reset</button>\
@@ -42,7 +42,7 @@ LAB_BAR = f"""\
 <button type="button" class="download">Download your notebook</button>\
 <button type="button" class="open">Open a notebook from your disk</button>\
 <span class="run-status" role="status"></span>\
-<template>{BUTTONS.format(key="", label="Run")}{WRITTEN.format(key="")}</template></div>"""
+<template>{BUTTONS.format(key="", checks="", label="Run")}{WRITTEN.format(key="")}</template></div>"""
 
 
 def is_visible(cell: NotebookNode) -> bool:
@@ -114,7 +114,8 @@ def mark_cells(notebook: NotebookNode, obstacles: list[str]) -> None:
     for cell, key in zip(notebook.cells, keys_of(notebook), strict=True):
         if cell.cell_type == "code":
             obstacle = next(remaining)
-            if follows_answer and LONE_CHECK.fullmatch(cell.source.strip()):
+            if follows_answer and CHECK.fullmatch(cell.source.strip()):
+                shown[-1].metadata["in_browser"]["checks"] += CHECK.findall(cell.source)
                 continue  # the answer's own button runs it
             if is_visible(cell):
                 label = "Run and check" if _is_answer(cell) else "Run"
@@ -122,6 +123,7 @@ def mark_cells(notebook: NotebookNode, obstacles: list[str]) -> None:
                     "key": key,
                     "obstacle": obstacle,
                     "label": label,
+                    "checks": CHECK.findall(cell.source),
                 }
         elif _is_answer(cell):
             cell.source = WRITTEN.format(key=escape(key))
@@ -148,7 +150,11 @@ def add_buttons(app: Sphinx, doctree: nodes.document) -> None:
             html = CANNOT_RUN.format(why=escape(why), file=escape(file))
         else:
             cell["classes"].append("runnable")
-            html = BUTTONS.format(key=escape(marked["key"]), label=marked["label"])
+            html = BUTTONS.format(
+                key=escape(marked["key"]),
+                checks=" ".join(marked["checks"]),
+                label=marked["label"],
+            )
         cell.insert(1, nodes.raw("", html, format="html"))
 
 

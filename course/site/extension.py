@@ -10,7 +10,7 @@ from sphinx.util.logging import getLogger
 
 from course.book import read_notebook
 from course.fitting import fitted
-from course.site import assets, cells, identity, launch
+from course.site import assets, cells, identity, launch, predictions, progress, search
 from course.site.cache import PageCache
 from lib.widgets.output import FRAME_PREFIX
 
@@ -61,8 +61,11 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_config_value("course_pages_ran", False, "")
     app.connect("builder-inited", warn_if_not_run)
     app.connect("doctree-read", cells.add_buttons)
+    app.connect("doctree-read", predictions.mark_predictions)
     app.connect("html-page-context", link_frames)
     assets.setup(app)
     identity.setup(app)
     launch.setup(app)
-    return {"parallel_read_safe": True}
+    progress.setup(app)
+    search.setup(app)
+    return {"parallel_read_safe": False}  # progress and search gather in this process

@@ -33,6 +33,17 @@ def bundled_scripts() -> Path:
     return _cached("scripts", [BROWSER / "deno.lock", *entries], bundle)
 
 
+def disk_script() -> Path:
+    """`browser/disk.js` with all that it imports, as one plain script."""
+
+    def bundle(folder: Path) -> None:
+        options = "--platform=browser", "--format=iife", "--minify"
+        _deno("bundle", *options, f"--outdir={folder}", BROWSER / "disk.js")
+
+    sources = [*sorted(BROWSER.glob("*.js")), *sorted(BROWSER.glob("features/*.js"))]
+    return _cached("reading-script", sources, bundle) / "disk.js"
+
+
 def packed_python() -> Path:
     """A folder with Pyodide, its standard library and NumPy, each gzipped."""
 
@@ -73,7 +84,7 @@ def _cached(name: str, inputs: Iterable[Path], make: Callable[[Path], None]) -> 
     folder = cache / f"{name}-{digest.hexdigest()[:16]}"
     with FileLock(cache / f"{name}.lock"):
         if not folder.exists():
-            print(f"Fetching the {name} for the browser, once, into {cache}", flush=True)
+            print(f"Preparing the {name} for the browser, once, into {cache}", flush=True)
             with tempfile.TemporaryDirectory(dir=cache) as scratch:
                 (unfinished := Path(scratch, name)).mkdir()
                 make(unfinished)

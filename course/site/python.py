@@ -10,7 +10,7 @@ from pathlib import Path
 
 from course.book import Book
 from course.site.cells import RUNTIME
-from course.site.packages import BROWSER, bundled_scripts, packed_python
+from course.site.packages import BROWSER, bundled_scripts, disk_script, packed_python
 
 DATA = "lib/datasets/files"
 NOT_PUBLISHED = shutil.ignore_patterns("deno.*", "packing", "vendor", "node_modules")
@@ -20,6 +20,7 @@ def write_python(book: Book, site: Path) -> None:
     """Files are named by their hash, so that a browser fetches each once, however often the site is built."""
     shutil.copytree(BROWSER, site / "_static/browser", ignore=NOT_PUBLISHED)
     shutil.copytree(bundled_scripts(), site / "_static/browser/vendor")
+    shutil.copy(disk_script(), site / "_static/browser")
     shutil.copy(book.lib / "widgets/playgrounds/playground.js", site / "_static/browser")
     folder = site / "_python"
     folder.mkdir()

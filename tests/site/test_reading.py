@@ -1,5 +1,6 @@
 """The ways in which people read the site, tried on one page."""
 
+import json
 import re
 
 import pytest
@@ -102,3 +103,61 @@ def test_the_checks_notice_bad_tex_and_outside_requests(visit):
     assert any("outside request" in problem for problem in reader.problems)
     reader.tab.wait_for_timeout(200)
     reader.problems.clear()
+
+
+def test_a_late_frame_has_a_sign_and_goes_first_and_play_waits_for_it(visit):
+    tab = visit(PAGE).tab
+    figure = half_steps(tab)
+    slider, picture = figure.get_by_role("slider"), figure.locator(".course-picture")
+    frames = [name for name, _ in json.loads(figure.get_attribute("data-frames"))]
+    figure.scroll_into_view_if_needed()
+    expect(picture.locator("img").first).not_to_have_js_property("naturalWidth", 0)
+    held = {}
+    tab.route("**/_frames/*", lambda route: held.update({route.request.url[-21:]: route}))
+
+    with tab.expect_request(f"**/{frames[9]}"):
+        slider.fill("9")
+    expect(picture).to_have_attribute("data-sign", "Loading…")
+    tab.wait_for_timeout(300)
+    assert len(held.keys() & set(frames)) <= 5  # the prefetch has stopped
+    held[frames[9]].continue_()
+    expect(picture).to_have_attribute("data-sign", "")
+
+    figure.get_by_role("button", name="Play").click()
+    tab.wait_for_timeout(
+        int(figure.locator("[data-play]").get_attribute("data-play")) + 300
+    )
+    expect(slider).to_have_value("9")
+    held[frames[10]].continue_()
+    expect(slider).to_have_value("10")
+
+
+def test_only_a_sideways_swipe_moves_a_slider(visit):
+    tab = visit(PAGE, **PHONE).tab
+    slider = half_steps(tab).get_by_role("slider")
+    screen = tab.context.new_cdp_session(tab)
+
+    def swipe(start, across, down):
+        slider.evaluate(
+            "one => one.scrollIntoView({ block: 'center', behavior: 'instant' })"
+        )
+        box = slider.bounding_box()
+        x, y = box["x"] + start * box["width"], box["y"] + box["height"] / 2
+        for step, kind in enumerate(["touchStart", *["touchMove"] * 4, "touchEnd"]):
+            point = {"x": x + across * step, "y": y + down * step}
+            points = [] if kind == "touchEnd" else [point]
+            screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        return int(slider.input_value())
+
+    moved = swipe(0.05, across=20, down=1)
+    assert moved > 0
+    assert swipe(0.95, across=1, down=-20) == moved
+
+
+def test_the_contents_close_after_a_tap(visit):
+    tab = visit(PAGE, **PHONE).tab
+    tab.locator(".secondary-toggle:visible").tap()
+    tab.locator("dialog[open]").get_by_role("link", name="Takeaways").tap()
+    expect(tab.locator("dialog[open]")).to_have_count(0)
+    expect(tab.locator("#takeaways h2")).to_be_in_viewport()
+    expect(tab.locator("mjx-container:not([display])[tabindex]")).to_have_count(0)

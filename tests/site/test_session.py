@@ -143,3 +143,17 @@ def test_the_rehearsal_names_what_the_browser_lacks():
     }
     notebook = new_notebook(cells=[new_code_cell(cell) for cell in cells])
     assert rehearse(BOOK, notebook) == list(cells.values())
+
+
+def test_only_the_wanted_name_of_an_import_is_imported():
+    assert (
+        Page("import math, absent\nfrom math import pi, absent", "math.sin(0 * pi)")
+        .run()
+        .strip()
+        == "0.0"
+    )
+
+
+def test_a_bare_check_reads_the_variables_that_were_checked_by_name():
+    check = 'check = eval("lambda name=None: print(best_k)")'
+    assert Page(check, "best_k = 3", "check('best_k')", "check()").run() == "3\n"

@@ -29,8 +29,9 @@ class Visit:
         )
         self.tab.goto(base + html_name(page))
         if options.get("java_script_enabled", True):
-            self.tab.evaluate(
-                "window.MathJax?.startup?.promise.then(() => document.fonts.ready)"
+            self.tab.evaluate("window.mathsReady?.then(() => document.fonts.ready)")
+            self.tab.wait_for_function(
+                "!document.querySelector('.prediction:empty, .review:not(:has(form[aria-busy=false]))')"
             )
             if base.startswith("http"):
                 self.tab.wait_for_function(
@@ -38,7 +39,10 @@ class Visit:
                 )
 
     def unfold(self):
-        """Open the solutions and proofs, and reveal every option's feedback."""
+        """Open the solutions and proofs, and reveal every answer and every option's feedback."""
+        self.tab.locator("[hidden=until-found]").evaluate_all(
+            "all => all.forEach(one => one.dispatchEvent(new Event('beforematch')))"
+        )
         self.tab.add_style_tag(content=".course-quiz .feedback {display: block !important}")
         folded = self.tab.locator("article details:not([class])")
         folded.evaluate_all("all => all.forEach(one => one.open = true)")

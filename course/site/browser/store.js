@@ -7,6 +7,10 @@ const FORMAT = "unsupervised-course-work";
 // Several sites can share an origin, as on GitHub Pages.
 const PREFIX = `${FORMAT}:${ROOT.pathname}:${VERSION}:`;
 
+/** The one name that is not work: it is neither listed nor exported. */
+export const PLACE = "place";
+/** @typedef {{page: string, section: string}} Place */
+
 /** What the browser refused to store lasts until the page closes. @type {Map<string, string | null>} */
 const unsaved = new Map();
 /** @type {Set<{start: string, listener: (name: string) => void}>} */
@@ -61,6 +65,22 @@ export const hasUnsaved = () => [...unsaved.values()].some(Boolean);
 /** Remove the values whose names start like this: by default, all. */
 export function erase(start = "") {
   for (const name of Object.keys(entries(start))) set(name, undefined);
+  if (!start) setLastPlace(undefined);
+}
+
+/** Where the reader last was. @returns {Place | undefined} */
+export const lastPlace = () => get(PLACE);
+
+/** @param {Place | undefined} place */
+export function setLastPlace(place) {
+  if (JSON.stringify(place) === JSON.stringify(lastPlace())) return;
+  try {
+    if (place) localStorage.setItem(PREFIX + PLACE, JSON.stringify(place));
+    else localStorage.removeItem(PREFIX + PLACE);
+    announce(PLACE);
+  } catch {
+    // Someone who only reads loses no work, and so needs no warning.
+  }
 }
 
 /** Everything, in the form that `importWork` reads. */
@@ -88,7 +108,7 @@ export function importWork(file, mayReplace) {
 function storedNames() {
   try {
     const ours = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
-    return ours.map((key) => key.slice(PREFIX.length));
+    return ours.map((key) => key.slice(PREFIX.length)).filter((name) => name !== PLACE);
   } catch {
     return [];
   }

@@ -21,16 +21,19 @@ def steps_of(statements: Sequence[Statement]) -> list[Step]:
     steps = []
     functions: dict[str, set[Statement]] = {}  # the code that each name may hold
     generators: set[str] = set()
+    answers: set[str] = set()  # the names that a `check` has asked for
     for statement in statements:
+        answers |= _checked(statement, set())
+        checkable = answers | set(functions)
         reads, changes = set(statement.reads), set[str]()
         if not isinstance(statement.node, DEFINITIONS):
-            reads |= _checked(statement, set(functions))
+            reads |= _checked(statement, checkable)
             changes |= statement.changes
             changes |= {name for callee, name in statement.passes if callee in functions}
         waiting = list(reads)
         while waiting:
             for function in functions.get(waiting.pop(), ()):
-                more = function.reads_when_called | _checked(function, set(functions))
+                more = function.reads_when_called | _checked(function, checkable)
                 waiting += more - reads
                 reads |= more
                 changes |= function.changes
@@ -64,13 +67,13 @@ def needed(
     return found[::-1]
 
 
-def _checked(statement: Statement, functions: set[str]) -> set[str]:
-    """A lab's `check` looks functions up by name, and with no name it looks them all up."""
+def _checked(statement: Statement, checkable: set[str]) -> set[str]:
+    """A lab's `check` looks answers up by name, and with no name it looks them all up."""
     if "check" not in statement.reads | statement.reads_when_called:
         return set()
     parts = ast.walk(statement.node)
     texts = {p.value for p in parts if isinstance(p, ast.Constant)}
-    return {text for text in texts if isinstance(text, str)} or functions
+    return {text for text in texts if isinstance(text, str)} or checkable
 
 
 def _new_generators(statement: Statement) -> set[str]:

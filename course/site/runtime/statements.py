@@ -41,7 +41,14 @@ def statements_of(source: str) -> list[Statement]:
         tree = ast.parse(source, file)
     except SyntaxError:
         tree = ast.parse(re.sub(r"(?m)^([ \t]*)[%!][%a-z].*", r"\1pass", source), file)
-    return [_describe(node, file) for node in tree.body]
+    return [_describe(node, file) for whole in tree.body for node in _split(whole)]
+
+
+def _split(node: ast.stmt) -> list[ast.stmt]:
+    """An import for each name, so that one name does not bring in the packages of the others."""
+    if not isinstance(node, ast.Import | ast.ImportFrom):
+        return [node]
+    return [type(node)(**vars(node) | {"names": [name]}) for name in node.names]
 
 
 def _describe(node: ast.stmt, file: str) -> Statement:

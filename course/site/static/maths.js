@@ -1,8 +1,15 @@
-// A line may break on either side of a typeset formula. This keeps a comma or a bracket with its formula.
+// Adjusts the formulas that MathJax has typeset.
 "use strict";
 
-function keepPunctuation() {
-  for (const container of document.querySelectorAll("mjx-container:not([display])")) {
+function finishFormulas(parent = document) {
+  // MathJax makes each a Tab stop for its menu, which is off. page.js adds those that scroll.
+  for (const container of parent.querySelectorAll("mjx-container")) container.removeAttribute("tabindex");
+  keepPunctuation(parent);
+}
+
+// A line may break on either side of a formula. This keeps a comma or a bracket with its formula.
+function keepPunctuation(parent) {
+  for (const container of parent.querySelectorAll("mjx-container:not([display])")) {
     const formula = container.closest("span.math") ?? container;
     const { previousSibling: before, nextSibling: after } = formula;
     const opening = before?.nodeValue?.match(/\($/)?.[0] ?? "";
@@ -19,4 +26,4 @@ function keepPunctuation() {
 
 window.mathsReady = new Promise((resolve) => addEventListener("load", resolve))
   .then(() => window.MathJax?.startup?.promise)
-  .then(keepPunctuation);
+  .then(() => finishFormulas());

@@ -1,4 +1,5 @@
-// Loads each module of browser/features. A browser loads no modules from file://, so there the buttons say why.
+// Loads each module of browser/features. A browser loads no modules from file://, so there
+// one bundle has the features that need no Python, and the Run buttons say why they do not work.
 "use strict";
 
 {
@@ -6,6 +7,7 @@
   let trouble = "";
   if (location.protocol === "file:") {
     trouble = "To run code, serve the site: run “make serve”, or “python -m http.server” in its folder.";
+    document.head.append(Object.assign(document.createElement("script"), { src: new URL("browser/disk.js", src) }));
   } else {
     // Fetched together, since each would otherwise wait for the module that imports it.
     const editing = "vendor/editor cell output notebook python download store site".split(" ");

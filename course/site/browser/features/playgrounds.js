@@ -21,5 +21,12 @@ const figures = findAll(".playground");
 if (figures.length) {
   /** @type {typeof import("../../../../lib/widgets/playgrounds/playground.js")} */
   const { mount } = await import(new URL("_static/browser/playground.js", ROOT).href);
-  for (const figure of figures) mount(figure, (state) => respond(figure, state));
+  for (const figure of figures) {
+    const redraw = mount(figure, (state) => respond(figure, state));
+    // A lab's playground runs on the student's functions, and follows each new answer.
+    document.addEventListener("cellran", (event) => {
+      const { failure } = /** @type {CustomEvent} */ (event).detail;
+      if (!failure && document.querySelector("body:not(.has-opened) .lab-bar")) redraw();
+    });
+  }
 }

@@ -1,4 +1,4 @@
-// Export, import and erase, in each `.saved-work` and under a page with cells; and a warning
+// Export, import and erase, in each `.saved-work` and under a page with work to do; and a warning
 // when the browser will not store.
 import { openJsonOnClick, saveJson } from "../files.js";
 import { element, findAll } from "../site.js";
@@ -41,7 +41,7 @@ function warn() {
 
 store.storage.addEventListener("refused", warn, { once: true });
 for (const box of findAll(".saved-work")) box.append(...controls());
-if (document.querySelector(".runnable") && !document.querySelector(".saved-work")) {
+if (document.querySelector(".runnable, .prediction") && !document.querySelector(".saved-work")) {
   const summary = element("summary", {}, "Your saved work");
   document.querySelector("article.bd-article")?.append(
     element("details", {}, summary, ...controls()),
