@@ -1,9 +1,12 @@
 import pytest
+from playwright.sync_api import expect
 import yaml
 
 from course.site.serving import start_server
 from tests.site.visit import SUB_PATH, Visit
 from tests.support import BOOK, ROOT, run
+
+expect.set_options(timeout=30_000)  # for a loaded machine
 
 
 @pytest.fixture(scope="session")

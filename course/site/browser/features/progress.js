@@ -82,10 +82,11 @@ function offerToContinue(outline) {
     const next = open.find((page) => pages.indexOf(page) >= at) ?? open[0];
     const section = next === place?.page ? `?continue#${place.section}` : "";
     const link = element("a", { href: `${ROOT}${next}.html${section}` }, outline[next]?.title);
+    const finished = pages.length - open.length;
     offer.hidden = at < 0;
     offer.replaceChildren(
       ...next ? ["Continue with ", link, ". "] : [],
-      `You have finished ${pages.length - open.length} of ${pages.length} lessons and labs.`,
+      finished ? `You have finished ${finished} of ${pages.length} lessons and labs.` : "",
     );
   };
 }

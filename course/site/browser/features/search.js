@@ -5,6 +5,8 @@ import { element, findAll, loadData, mathsReady, ROOT } from "../site.js";
 
 const MOST_RESULTS = 30;
 const EXCERPT = { before: 80, after: 160 }; // characters
+/** Sections that use terms, and leave the teaching to others. */
+const ONLY_USES = /\/lab#|\/reference\/|^index#|#exercises$/;
 const parameters = new URLSearchParams(location.search);
 
 /** Words without their plural endings. Hyphens and spaces count as the same. @param {string} query */
@@ -37,8 +39,7 @@ function search(sections, words) {
   const hits = sections.map((section) => {
     const score = scoreOf(section, phrase);
     const scattered = Math.min(...each.map((pattern) => scoreOf(section, pattern)));
-    // Labs and reference pages use a term, and leave the teaching to a lesson.
-    const weight = /\/lab$|\/reference\/|^index$/.test(section.page) ? 0.3 : 1;
+    const weight = ONLY_USES.test(`${section.page}#${section.id}`) ? 0.3 : 1;
     return { section, isPhrase: score > 0, score: weight * (score || scattered) };
   }).filter(({ score }) => score);
   return hits.sort((a, b) => Number(b.isPhrase) - Number(a.isPhrase) || b.score - a.score);
