@@ -68,4 +68,6 @@ def setup(app: Sphinx) -> dict[str, Any]:
     launch.setup(app)
     progress.setup(app)
     search.setup(app)
-    return {"parallel_read_safe": False}  # progress and search gather in this process
+    # Progress and search gather from every page, so each is read, and in this process.
+    app.connect("env-get-outdated", lambda app, env, *changes: env.found_docs)
+    return {"parallel_read_safe": False}

@@ -37,8 +37,9 @@ def test_step_play_and_pause(visit):
 
 def test_touch_moves_sliders_and_choices_and_opens_the_menu(visit):
     tab = visit("index.html", **PHONE).tab
-    image = tab.locator(".explore img")
-    for control in (tab.get_by_role("radio", name="2"), tab.get_by_role("slider")):
+    figure = tab.locator(".explore")
+    image = figure.locator("img")
+    for control in (figure.get_by_role("radio", name="2"), figure.get_by_role("slider")):
         before = image.evaluate("image => image.src.split('/').pop()")
         control.tap()
         expect(image).not_to_have_attribute("src", re.compile(before))
