@@ -1,6 +1,6 @@
 import pytest
-from playwright.sync_api import expect
 import yaml
+from playwright.sync_api import expect
 
 from course.site.serving import start_server
 from tests.site.visit import SUB_PATH, Visit
