@@ -201,7 +201,8 @@ def _forest(name: str, X: Numbers) -> Case:
     peers = {
         "IsolationForest": lambda: IsolationForest(random_state=0).fit(X).score_samples(X)
     }
-    return Case("isolation forest", _name(name, X), ours, peers, loss, 1e-2)
+    # From seed to seed, the AUC of either forest varies between 0.98 and 1.
+    return Case("isolation forest", _name(name, X), ours, peers, loss, 2e-2)
 
 
 def _monitor(name: str, X: Numbers, k: int) -> Case:
