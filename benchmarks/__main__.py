@@ -6,7 +6,7 @@ import statistics
 
 from benchmarks.measuring import Case, Result, measure
 
-PARTS = ["regularization", "kmeans", "spectral", "anomaly"]
+PARTS = ["regularization", "kmeans", "clustering", "spectral", "anomaly"]
 # Nobody waits for a job that the peer does this quickly. Ours may take as long, or SLACK times the peer.
 SMALL_SECONDS, SLACK = 0.05, 3
 GOAL = 5

@@ -16,7 +16,7 @@ Seeding = Callable[[ArrayLike, int, Seed], Floats]
 def restarts(
     X: ArrayLike, k: int, count: int = 10, seeding: Seeding = seed_plus_plus, seed: Seed = 0
 ) -> Iterator[Clustering]:
-    """Runs from r = `count` starts. If one succeeds with chance p, all fail with (1 − p)ʳ.
+    """Runs from R = `count` starts. If one succeeds with chance p, all fail with (1 − p)ᴿ.
 
     Lesson: chapters/kmeans/starting-points.ipynb
     >>> [fit.inertia for fit in restarts([[0], [2], [9]], 2, count=3)]
@@ -30,7 +30,7 @@ def restarts(
 def best_of_restarts(
     X: ArrayLike, k: int, count: int = 10, seeding: Seeding = seed_plus_plus, seed: Seed = 0
 ) -> Clustering:
-    """The restart with the lowest inertia: J = min(J₁, …, Jᵣ).
+    """The restart with the lowest inertia: J = min(J₁, …, J_R).
 
     Lesson: chapters/kmeans/starting-points.ipynb
     >>> best_of_restarts([[0], [4], [7]], 2).inertia

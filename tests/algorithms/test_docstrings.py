@@ -1,4 +1,4 @@
-"""Every public function of the four parts names its lesson, and has an example that is true."""
+"""Every public function of the teaching packages names its lesson, and has an example that is true."""
 
 import doctest
 import inspect
@@ -8,12 +8,12 @@ import sys
 import numpy as np
 import pytest
 
-from lib import anomaly, kmeans, regularization, spectral
+from lib import anomaly, clustering, kmeans, regularization, spectral
 from tests.support import ROOT
 
 PUBLIC = [
     getattr(part, name)
-    for part in (regularization, kmeans, spectral, anomaly)
+    for part in (regularization, kmeans, clustering, spectral, anomaly)
     for name in part.__all__
 ]
 FUNCTIONS = list(filter(inspect.isfunction, PUBLIC))
