@@ -109,7 +109,7 @@ def write_cells(notebook: NotebookNode, site: Path, docname: str) -> None:
 
 def mark_cells(notebook: NotebookNode, obstacles: list[str]) -> None:
     """Note in each visible cell whether it runs, and give a lab its answer box and its buttons."""
-    remaining, shown = iter(obstacles), []
+    remaining, shown = iter(obstacles), list[NotebookNode]()
     follows_answer = False
     for cell, key in zip(notebook.cells, keys_of(notebook), strict=True):
         if cell.cell_type == "code":

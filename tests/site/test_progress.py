@@ -1,6 +1,7 @@
 """Predictions, progress and the review page."""
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from docutils import nodes
 from docutils.core import publish_doctree
 from playwright.sync_api import expect
@@ -157,3 +158,14 @@ def test_a_checks_latest_verdict_is_kept(shared_reader):
         expect(tab.locator(".lesson-progress")).to_contain_text(f"Checks: {count} of")
     tab.reload()
     expect(mark_in_contents(tab)).to_contain_text("1/")
+
+
+def test_axe_finds_nothing_in_work_that_is_under_way(visit):
+    reader = visit(LESSON, color_scheme="dark")
+    tab = reader.tab
+    tab.get_by_label("Your prediction").first.fill("up")
+    tab.keyboard.press("Enter")
+    option(tab.locator(".course-quiz fieldset").first, "right").check()
+    expect(mark_in_contents(tab)).to_be_visible()
+    parts = ".prediction, .beside-answer, .lesson-progress, .bd-docs-nav"
+    assert Axe().run(tab, parts, {"preload": False}).response["violations"] == []

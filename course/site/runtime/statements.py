@@ -1,10 +1,11 @@
 """Split a cell into top-level statements, and find the global names that each reads and writes."""
 
 import ast
+import copy
 import dis
 import linecache
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from types import CodeType
@@ -44,11 +45,14 @@ def statements_of(source: str) -> list[Statement]:
     return [_describe(node, file) for whole in tree.body for node in _split(whole)]
 
 
-def _split(node: ast.stmt) -> list[ast.stmt]:
+def _split(node: ast.stmt) -> Sequence[ast.stmt]:
     """An import for each name, so that one name does not bring in the packages of the others."""
     if not isinstance(node, ast.Import | ast.ImportFrom):
         return [node]
-    return [type(node)(**vars(node) | {"names": [name]}) for name in node.names]
+    parts = [copy.copy(node) for _ in node.names]
+    for part, name in zip(parts, node.names, strict=True):
+        part.names = [name]
+    return parts
 
 
 def _describe(node: ast.stmt, file: str) -> Statement:
