@@ -110,7 +110,7 @@ class Lab:
     def question(
         self,
         solution: Any,
-        inputs: Inputs | None = None,
+        inputs: Inputs | Mistake | None = None,
         *mistakes: Mistake,
         marks: float,
         parts: Mapping[str, float] | None = None,
@@ -128,6 +128,9 @@ class Lab:
         `inputs(rng)` yields tuples of arguments. A question without any is `sealed` by default.
         """
         name = _checked_name(name or self._name_of(solution))
+        if isinstance(inputs, Mistake):
+            inputs, mistakes = None, (inputs, *mistakes)
+        draw = inputs
         if not callable(solution):
             solution = _constant(solution)
         variant = self._variant
@@ -152,7 +155,7 @@ class Lab:
             drawn = [
                 one if isinstance(one, Edge) else Edge("", *one)
                 for number in range(rounds)
-                for one in (inputs(rng) if inputs else [()])
+                for one in (draw(rng) if draw else [()])
                 if number == 0 or not isinstance(one, Edge)
             ]
             cases = [list(map(_argument, one.arguments)) for one in drawn]

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict
 from importlib.metadata import distribution
@@ -17,10 +18,12 @@ from course.grading.gradebook import Grade
 from course.grading.judgements import FORMAT, Judgements
 from course.grading.markers import placed_cells
 from course.grading.masters import digest_of
+from course.grading.notebooks import PICTURE
 from course.grading.outputs import GradedLab
 from course.grading.policy import read_policy
 from course.grading.reports import TEMPLATES
 from course.grading.wording import safe_html, wordings
+from course.grading.written import MOST_CHARACTERS
 
 STATIC = Path(__file__).parent / "static"
 MATHJAX = "sphinx-mathjax-offline", "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
@@ -113,8 +116,9 @@ def _questions(
 def _answer(grade: Grade, name: str, outputs: dict[str, int]) -> dict[str, Any]:
     """Many students have the same output, so each is sent once and known by its number."""
     answer, subject = grade.reading.answers[name], grade.subjects[name]
+    pasted = [picture for one in answer.misplaced.values() for picture in one.pictures]
     shown = {
-        "outputs": answer.pictures + answer.outputs,
+        "outputs": [*answer.pictures, *answer.outputs, *filter(PICTURE.fullmatch, pasted)],
         "evidence": answer.evidence,
         "elsewhere": answer.elsewhere,
     }
@@ -130,7 +134,7 @@ def _answer(grade: Grade, name: str, outputs: dict[str, int]) -> dict[str, Any]:
         "id": subject.id,
         "work": subject.work,
         "heading": "",
-        "html": safe_html(answer.text),
+        "html": safe_html(answer.text) + _found_elsewhere(grade, name),
         "code": answer.code,
         "notes": notes if answer else ["No answer was found below the question.", *notes],
         "override": override and override.mark,
@@ -138,6 +142,19 @@ def _answer(grade: Grade, name: str, outputs: dict[str, int]) -> dict[str, Any]:
         kind: [outputs.setdefault(one, len(outputs)) for one in found]
         for kind, found in shown.items()
     }
+
+
+def _found_elsewhere(grade: Grade, name: str) -> str:
+    """Such a cell may be where the student signed the notebook, so their name is hidden."""
+    known = [grade.student, *(person.name for person in grade.people)]
+    known += [alias for person in grade.people for alias in person.aliases]
+    words = set(re.findall(r"[^\W_]{2,}", " ".join(known).casefold()))
+    text = "\n\n".join(
+        f"**Found elsewhere, in cell {number}:**\n\n"
+        + re.sub(r"[^\W_]+", lambda w: "…" if w[0].casefold() in words else w[0], one.text)
+        for number, one in grade.reading.answers[name].misplaced.items()
+    )
+    return safe_html(text[:MOST_CHARACTERS])
 
 
 def _regrades(lab: GradedLab) -> Iterator[dict[str, Any]]:

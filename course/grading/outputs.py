@@ -155,7 +155,9 @@ def _summary(
     if changes:
         remarks += [f"Marks that changed: {len(changes)}.", *(f"  {c}" for c in changes)]
     if zeros := sum(
-        grade.marks.get(name) == 0 for grade in grades for name in grade.unexplained
+        grade.marks.get(name) == 0 and not master.lab.practice[name].is_value
+        for grade in grades
+        for name in grade.unexplained
     ):
         remarks.append(
             f"Attempts that earned nothing, with no diagnosis: {zeros}. One may be a single slip: "

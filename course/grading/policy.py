@@ -35,6 +35,8 @@ class LabPolicy:
     due: datetime | None = None
     weight: float = 1
     never_dropped: bool = False
+    groups: bool | None = None
+    """Whether Canvas's groups handed it in. With None, the files' names decide."""
     late: LateRule = LateRule()
     extensions: dict[str, datetime] = field(default_factory=dict)
     handed_in: dict[str, datetime] = field(default_factory=dict)
@@ -181,6 +183,7 @@ READERS: dict[str, Callable[[Any], Any]] = {
     "due": _moment,
     "weight": _number,
     "never_dropped": _flag,
+    "groups": _flag,
     "extensions": _by_student(_moment),
     "handed_in": _by_student(_moment_or_on_time),
     "excused": lambda value: [*map(_text, value if isinstance(value, list) else [value])],

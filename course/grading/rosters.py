@@ -1,6 +1,7 @@
 """Canvas's gradebook and Moodle's grading worksheet: who is in the class, and whose a hand-in is."""
 
 import re
+import unicodedata
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -22,6 +23,7 @@ CANVAS_IDENTITY = [
     "Section",
 ]
 CANVAS_ASSIGNMENT = re.compile(r"(.+) \(\d+\)")
+GROUP_WORD = re.compile(r"team|group|\d")
 EMAIL = re.compile(r"[^\s@]+@[^\s@]+")
 # "Participant 12", in any language.
 MOODLE_IDENTIFIER = re.compile(r"[^\d,;\t|]+?(\d+)")
@@ -96,7 +98,7 @@ class Roster:
     def is_canvas_group(self, one: Submission) -> bool:
         """Canvas gives a group's file the group's name, and the id of one member."""
         return self.system == "canvas" and any(
-            one.lms_name not in ("", ANONYMOUS) and not _is_called(person, one.lms_name)
+            one.lms_name not in ("", ANONYMOUS) and not _may_be_called(person, one.lms_name)
             for person in self.owners(one)
         )
 
@@ -119,6 +121,26 @@ def _is_called(person: Person, name: str) -> bool:
     """A site may add a login or a group to the name in a file's name, or leave out a part."""
     theirs, ours = (set(re.findall(r"\w+", one.casefold())) for one in (name, person.name))
     return simplified(name) in person.aliases or theirs <= ours or ours <= theirs
+
+
+def _may_be_called(person: Person, name: str) -> bool:
+    """Canvas joins a name's parts. One may have changed, or lost its accents or accented letters."""
+    if _is_called(person, name):
+        return True
+    joined, parts = _unaccented(name), re.split(r"[\s,-]+", person.name)
+    forms = {
+        form
+        for part in parts
+        for form in (_unaccented(part), simplified(part.encode("ascii", "ignore").decode()))
+        if len(form) > 1
+    }
+    return not GROUP_WORD.search(joined) and any(
+        joined.startswith(form) or joined.endswith(form) for form in forms
+    )
+
+
+def _unaccented(text: str) -> str:
+    return simplified(unicodedata.normalize("NFKD", text))
 
 
 def read_roster(path: Path, lab: str, column: str | None = None) -> Roster:

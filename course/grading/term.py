@@ -94,7 +94,7 @@ def write_gradebook(folders: Sequence[Path], out: Path) -> list[str]:
 def course_percent(
     labs: dict[str, Standing], policy: Policy
 ) -> tuple[float | None, list[str]]:
-    """The weighted mean, without the labs whose dropping helps most. One lab always stays."""
+    """The weighted mean, without the labs whose dropping helps most. One droppable lab stays."""
     weights = {n: policy.of(n).weight for n in labs if not labs[n].is_excused}
     shares = {name: labs[name].share for name, weight in weights.items() if weight}
     if not shares or None in shares.values():
@@ -106,7 +106,7 @@ def course_percent(
         return 100 * earned / sum(weights[name] for name in kept)
 
     droppable = [name for name in shares if not policy.of(name).never_dropped]
-    most = min(policy.drop_lowest, len(shares) - 1)
+    most = min(policy.drop_lowest, max(len(droppable) - 1, 0))
     # Dropping fewer can be better: beside a poor exam that must stay, every lab raises the mean.
     choices = (
         one for count in range(most, -1, -1) for one in combinations(droppable, count)
@@ -137,16 +137,23 @@ def _students(
     students: dict[str, Student] = {}
     for lab in labs:
         name = lab.master.name
-        has_groups = any(
-            lab.roster and lab.roster.is_canvas_group(g.submission) for g in lab.grades
-        )
+        of_groups = {
+            g.student
+            for g in lab.grades
+            if lab.roster and lab.roster.is_canvas_group(g.submission)
+        }
+        stated = policy.of(name).groups
+        has_groups = bool(of_groups) if stated is None else stated
         for grade in lab.grades:
             people: Sequence[Person | None] = grade.people or _guessed(grade, lab, roster)
             for person in people or [None]:
                 key = _identity(person) if person else f"file {grade.student.casefold()}"
-                student = students.setdefault(key, Student(grade.student, person))
-                if person:
-                    student.name = person.name if person.is_in_moodle else person.student
+                called = person.student if person else grade.student
+                student = students.setdefault(key, Student(called, person))
+                if person and person.is_in_moodle:
+                    student.name = person.name
+                elif grade.people and grade.submission.lms_name and not has_groups:
+                    student.name = grade.student  # as in the lab's own files
                 standing = _standing(grade, lab, has_groups)
                 if name in student.labs:
                     standing = Standing(
@@ -203,7 +210,8 @@ def _standing(grade: Grade, lab: GradedLab, has_groups: bool) -> Standing:
         return Standing(recorded / lab.roster.maximum, "their group's grade, from Canvas")
     if has_groups:
         return Standing(
-            note="may be in a group: import the lab, and grade with a new export"
+            note="may be in a group: import the lab, and grade with a new export, "
+            "or give it groups: false in policy.yml"
         )
     if recorded:
         return Standing(

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
+from course.grading.copies import EXAM_NOTE
 from course.grading.markers import (
     PLACEHOLDER,
     placed_cells,
@@ -45,6 +46,8 @@ class Answer:
     """The outputs between the question and the one before, which it is likely to ask about."""
     elsewhere: list[str] = field(default_factory=list, compare=False)
     """The notebook's other outputs."""
+    misplaced: dict[int, "Answer"] = field(default_factory=dict, compare=False)
+    """If nothing is below the question, what the student added elsewhere, by cell number."""
 
     def __bool__(self) -> bool:
         """Whether there is anything to read."""
@@ -92,7 +95,7 @@ class _Copy:
         self.is_older = notebook.master != master.digest
         self.lines = [set(map(_wording, cell.source.splitlines())) for cell in self.cells]
         self.prompts: dict[str, str] = {}
-        self.handed_out: set[str] = set()
+        self.handed_out = {EXAM_NOTE}
         self.blank_code: dict[str, list[str]] = {}
         for cell, question, block in placed_cells(master.notebook):
             if block == "solution" and cell.kind == "code":
@@ -126,14 +129,15 @@ class _Copy:
             problems.append("refers to a picture that cannot be shown from the notebook")
         if max(len(text), len(code)) > MOST_CHARACTERS:
             problems.append(f"is shown up to its first {MOST_CHARACTERS:,} characters")
-        if not (text or shown or code) and (others := self._strays(name, places, programs)):
+        others = [] if text or shown or code else self._strays(name, places, programs)
+        if others:
             problems.append(
                 f"has no answer below its question, but look at {_cells(others)}"
             )
-        outputs = self._outputs_around(name, places)
-        return Answer(
-            text[:MOST_CHARACTERS], shown, code[:MOST_CHARACTERS], *outputs
-        ), problems
+        below, before, rest = self._outputs_around(name, places)
+        misplaced = {i + 1: self._own(self.cells[i]) for i in others}
+        text, code = text[:MOST_CHARACTERS], code[:MOST_CHARACTERS]
+        return Answer(text, shown, code, below, before, rest, misplaced), problems
 
     def _is_program(self, i: int) -> bool:
         cell = self.cells[i]
@@ -207,7 +211,12 @@ class _Copy:
                 return True
             if first in self.handed_out:
                 return not first.startswith("#") and first not in openings
-            return not cell.is_locked
+            # Not every editor honours the lock on the cell below the space for an answer.
+            above = self.cells[i - 1]
+            is_below_space = above.is_for_answer and above.kind != "code"
+            return not cell.is_locked or (
+                is_below_space and not self.is_older and not first.startswith("#")
+            )
 
         return [start, *takewhile(continues, range(start + 1, len(self.cells)))]
 

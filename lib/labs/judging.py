@@ -234,7 +234,7 @@ def _explained(
 def _example(question: Question, i: int, outcome: Outcome) -> str:
     if question.is_value:  # what was expected is the whole answer
         _, fault = fault_of(question, [outcome])
-        return f"Not right yet. {fault or 'Check your working.'}"
+        return f"Not right yet. {fault}".rstrip()
     arguments = zip(question.parameters, question.inputs[i], strict=False)
     where = f", where {question.edges[i]}" if question.edges[i] else ""
     lines = ["Not right yet.", f"On this input{where}:"]

@@ -15,7 +15,9 @@ from course.grading.notebooks import Cell, Notebook
 from course.grading.release import release_lab
 from course.grading.sandbox import Limits
 from lib.labs import SelfCheck, plain
-from lib.labs.questions import pack, unpack
+from lib.labs.calling import Attempt
+from lib.labs.judging import judge
+from lib.labs.questions import Outcome, pack, unpack
 from tests.grading.classroom import master, namespace_of
 
 SETUP = (
@@ -191,3 +193,14 @@ def test_only_the_data_that_students_need_goes_with_the_notebook(tmp_path):
     assert {path.name for path in student.rglob("*.txt")} == {"a.txt", "listed.txt"}
     (tmp_path / "listed.txt").write_text("3")
     assert load_master("exam", tmp_path).digest != exam.digest
+
+
+def test_a_values_mistakes_need_no_inputs_before_them():
+    lab = Lab()
+    squared = Mistake("variance", "Take the root.", "a/b: C", 9.0)
+    lab.question(3.0, squared, marks=4, name="spread")
+    named, other = (
+        judge(lab.practice["spread"], Attempt([Outcome(value)])) for value in (9.0, 5.0)
+    )
+    assert named.mistake == "variance"
+    assert other.message.splitlines()[0] == "Not right yet."

@@ -189,6 +189,9 @@ def test_moodle_gives_the_times_and_takes_the_feedback(tmp_path):
         ({"a": 1, "b": 0.9, "exam": 0.2}, 1, (57.5, [])),
         ({"a": 1, "b": 0, "exam": 0.7}, 1, (80, ["b"])),
         ({"a": 0.4, "b": 0.8}, 5, (80, ["a"])),
+        ({"a": 0.1, "exam": 1}, 1, (70, [])),
+        ({"a": 0.1, "b": 0, "exam": 1}, 2, (70, ["b"])),
+        ({"exam": 0.5}, 1, (50, [])),
         ({"a": 1, "b": None}, 1, (None, [])),
         ({"a": 0.5, "practice": None}, 0, (50, [])),
     ],
@@ -250,6 +253,27 @@ def test_the_gradebook_counts_only_what_is_final(tmp_path, two_labs):
     assert [(row["ID"], row["Labs total"]) for row in rows_of(imported)[1:]] == [
         ("11", "70")
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "rule", "absent"),
+    [
+        ("garciazoe", "", "0"),
+        ("garcazo", "", "0"),
+        ("smithzoe", "", "0"),
+        ("owls", "", ""),
+        ("teamzoe", "", ""),
+        ("owls", "groups: false", "0"),
+        ("garciazoe", "groups: true", ""),
+    ],
+)
+def test_another_spelling_of_a_name_is_not_a_group(tmp_path, two_labs, name, rule, absent):
+    set_policy(tmp_path, f"labs: {{kmeans: {{{rule}}}}}")
+    roster, key = CANVAS.replace("Lee, Ann", "García, Zoë"), f"{name}_11"
+    rows = two_labs("kmeans", [f"{key}_5_k.ipynb"], roster, **{key: 80})
+    percents = {row[0]: row[2] for row in rows}
+    assert percents["wucy_13"] == absent
+    assert percents[key if absent else "garcíazoë_11"] == "80"
 
 
 def test_moodle_students_are_known_by_email_across_labs(tmp_path, two_labs):

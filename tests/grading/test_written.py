@@ -2,10 +2,14 @@
 
 import pytest
 
+from course.grading.copies import EXAM_NOTE
+from course.grading.markingpage import marking_page
 from course.grading.notebooks import parse_notebook
+from course.grading.outputs import republish
 from course.grading.submissions import Submission
 from course.grading.written import Answer, read_prose
 from tests.grading.classroom import LABS, as_bytes, code, filled, handed_out, master
+from tests.grading.office import grade, hand_in, own_master
 
 WORDS = "The last row keeps only 9 birds, so it says little."
 PNG = "data:image/png;base64,AAAA"
@@ -142,3 +146,24 @@ def test_only_the_code_of_a_text_cell_is_run_and_only_for_a_blank_answer(form):
     ran = parse_notebook(as_bytes({"cells": [cell, stub]}), ["assign"]).code
     assert "".join(ran).strip() == source
     assert parse_notebook(as_bytes({"cells": [code(own), cell]}), ["assign"]).code == [own]
+
+
+def test_an_exams_notice_is_not_the_students_text():
+    notebook = filled()
+    notebook["cells"].insert(2, text(EXAM_NOTE))
+    assert read(notebook) == (Answer(), "")
+
+
+def test_an_answer_typed_over_the_cell_below_its_space_is_read():
+    notebook = filled()
+    cell = next(c for c in notebook["cells"] if "Points to look" in "".join(c["source"]))
+    cell["source"] = WORDS
+    assert read(notebook) == (Answer(WORDS), "")
+
+
+def test_the_marking_page_shows_text_found_elsewhere_without_the_name(tmp_path, unrun):
+    notebook, out = filled(), tmp_path / "out"
+    notebook["cells"].insert(0, text(f"Zelda: {WORDS}"))
+    grade(hand_in(tmp_path / "in", zelda=notebook), out)
+    page = marking_page(republish(own_master(tmp_path, "kmeans"), out), out, "me")
+    assert "Found elsewhere, in cell 1" in page and WORDS in page and "Zelda" not in page
