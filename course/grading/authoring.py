@@ -129,8 +129,8 @@ class Lab:
         """
         name = _checked_name(name or self._name_of(solution))
         if isinstance(inputs, Mistake):
-            inputs, mistakes = None, (inputs, *mistakes)
-        draw = inputs
+            mistakes = (inputs, *mistakes)
+        draw = None if isinstance(inputs, Mistake) else inputs
         if not callable(solution):
             solution = _constant(solution)
         variant = self._variant

@@ -25,7 +25,7 @@ from course.grading.resubmissions import first_seen, held_if_changed
 from course.grading.rosters import Roster
 from course.grading.store import Store, stored_about
 from course.grading.tables import BOM, csv_text
-from course.grading.variants import covering
+from course.grading.variants import covering, with_shared_variants
 
 
 @dataclass(frozen=True)
@@ -83,6 +83,7 @@ def publish(
     """Write the gradebook, the pages and the uploads. `before` has the earlier marks for code."""
     master = covering(master, results.values())
     folder, remarks = Folder(store.folder.parent), list[str]()
+    entries = with_shared_variants(entries)
     grades = _grades(master, store, entries, results, folder, remarks)
     changes = gradebook.changes(master, before, grades)
     folder.write(gradebook.NAME, csv_text(gradebook.gradebook_rows(master, grades)))

@@ -111,6 +111,7 @@ def _statistics(master: Master, grades: Sequence[Grade]) -> dict[str, Any]:
         "zeros": [
             (name, grade, text)
             for name in code
+            if not master.lab.practice[name].is_value
             for grade in grades
             if (text := grade.unexplained.get(name)) is not None and grade.marks[name] == 0
         ],

@@ -14,12 +14,13 @@ import numpy as np
 
 from course.errors import CourseError
 from course.files import write_whole
+from course.grading.enrolment import Entry
 from course.grading.markers import DRAWN, places
 from course.grading.marking import Key, Result
 from course.grading.masters import Master, digest_of, require_complete, run_cells
 from course.grading.notebooks import Notebook, Ungradable, defined_in
 from course.grading.rosters import Person, Roster
-from course.grading.submissions import Submission
+from course.grading.submissions import Submission, listed
 from lib.labs.tables import is_table
 
 FORMAT = 1
@@ -47,6 +48,27 @@ def covering(master: Master, results: Iterable[Result | None]) -> Master:
     """The lab with its personal questions if any of these results has them."""
     graded = {name for result in results if result for name in result.verdicts}
     return with_all_questions(master) if graded - set(master.marks) else master
+
+
+def with_shared_variants(entries: list[Entry]) -> list[Entry]:
+    """Remark on hand-ins that hold the same personal data, which one of them was not given."""
+    holders: dict[str, list[str]] = {}
+    for work in (entry.submission for entry in entries):
+        code = work.notebook.code if work.notebook else []
+        if data := "".join(cell for cell in code if cell.startswith(DATA_HEADING)):
+            holders.setdefault(data, []).append(work.student)
+    remarks = {
+        student: [
+            f"has the same variant's data as {listed([s for s in same if s != student])}"
+        ]
+        for same in holders.values()
+        for student in same
+        if len(same) > 1
+    }
+    return [
+        replace(one, remarks=one.remarks + remarks.get(one.submission.student, []))
+        for one in entries
+    ]
 
 
 def identity_of(person: Person) -> str:

@@ -86,6 +86,8 @@ def test_a_hand_in_is_graded_on_the_variant_of_whoever_handed_it_in(released, tm
     }
     assert lost == {ANN: 0, BO: 13, CY: 13, "guest": 0}
     assert "lacks the questions" in rows[CY]["reason"]
+    assert f"the same variant's data as {ANN}" in rows[BO]["reason"]
+    assert "same variant" not in rows[CY]["reason"]
     assert "answers a variant" in rows["stranger"]["reason"]
     again = {grade.student: grade.max_total for grade in republish(lab, out).grades}
     assert again[ANN] == again[CY] == again["guest"] + 13
