@@ -3,7 +3,7 @@ UV := .tools/bin/uv
 BIN := .venv/bin
 TENSORFLOW := environments/tensorflow
 SCRIPTS := --config course/site/browser/deno.json course/site/browser lib/widgets/playgrounds/playground.js \
-	course/grading/static/marking.js
+	course/grading/marking/static/marking.js course/grading/running/chromium.js
 SYNC := $(UV) sync --locked --python $(PYTHON)
 
 .PHONY: benchmark book pdf slides serve lab test test-tensorflow lint lock setup setup-all browser

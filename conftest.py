@@ -20,24 +20,14 @@ for variable in ("COURSE_REPOSITORY", "COURSE_BRANCH", "COURSE_JUPYTERHUB"):
 
 
 def pytest_ignore_collect(collection_path, config):
-    """A page that `_toc.yml` does not list is tested only when it is named."""
-    is_page = collection_path.suffix == ".ipynb" and collection_path.is_relative_to(
-        ROOT / "chapters"
-    )
-    if not is_page or all(".ipynb" in name for name in config.args):
+    """A page that `_toc.yml` does not list, or a private master, is tested only when it is named."""
+    if collection_path.suffix != ".ipynb" or all(".ipynb" in name for name in config.args):
         return None
     from course.book import Book  # which TensorFlow's environment cannot import
 
+    if collection_path.parent == ROOT / "instructor":
+        collection_path = ROOT / "chapters" / collection_path.stem / "lab.ipynb"
     return collection_path not in Book(ROOT).listed_files() or None
-
-
-def pytest_ignore_collect(collection_path):
-    """A private master, such as an exam, is tested by `course release`, and stores no outputs."""
-    is_master = (
-        collection_path.parent == ROOT / "instructor" and collection_path.suffix == ".ipynb"
-    )
-    is_in_book = (ROOT / f"chapters/{collection_path.stem}/lab.ipynb").exists()
-    return True if is_master and not is_in_book else None
 
 
 def pytest_collection_modifyitems(config, items):

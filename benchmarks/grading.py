@@ -22,7 +22,7 @@ from typing import Any
 
 from course.cores import usable_cores
 from course.execution import ONE_THREAD
-from course.grading.masters import USES_CHECK
+from course.grading.releasing.masters import USES_CHECK
 from tests.grading.classroom import (
     as_bytes,
     code,

@@ -11,7 +11,7 @@ from nbformat import NotebookNode
 
 import lib
 from course.errors import CourseError
-from course.grading.policy import Policy, read_policy
+from course.grading.marking.policy import Policy, read_policy
 
 PACKAGED = Path(__file__).parent / "bundled"
 CHECKOUT = Path(__file__).parents[1]

@@ -14,7 +14,7 @@ from nbformat import NotebookNode
 
 from course.book import Book, prose_of, read_notebook, title_of
 from course.errors import CourseError
-from course.grading.policy import LabPolicy, Policy
+from course.grading.marking.policy import LabPolicy, Policy
 
 TAG = "schedule"
 USUAL_WEEKS, MOST_WEEKS = 12, 60

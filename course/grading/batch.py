@@ -12,23 +12,23 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from course.cores import usable_cores
 from course.errors import CourseError
-from course.grading import gradebook
-from course.grading import overrides as overriding
-from course.grading.enrolment import Entry, enrol, merged
-from course.grading.judgements import Judgements
-from course.grading.lateness import lateness_of
-from course.grading.marking import Key, mark
-from course.grading.masters import Master
-from course.grading.notebooks import Ungradable
-from course.grading.outputs import publish, sole_use
-from course.grading.policy import read_policy
-from course.grading.resubmissions import first_seen
-from course.grading.rosters import Person, Roster
-from course.grading.sandbox import CannotStart, Limits, require_sandbox
-from course.grading.store import Store, stored_about
-from course.grading.submissions import Submission, read_submissions
-from course.grading.variants import Recipients, covering, with_all_questions
-from course.grading.written import read_prose
+from course.grading.exporting.outputs import publish, sole_use
+from course.grading.marking import gradebook
+from course.grading.marking import overrides as overriding
+from course.grading.marking.judgements import Judgements
+from course.grading.marking.lateness import lateness_of
+from course.grading.marking.policy import read_policy
+from course.grading.marking.resubmissions import first_seen
+from course.grading.marking.store import Store, stored_about
+from course.grading.reading.enrolment import Entry, enrol, merged
+from course.grading.reading.notebooks import Ungradable
+from course.grading.reading.rosters import Person, Roster
+from course.grading.reading.submissions import Submission, read_submissions
+from course.grading.reading.written import read_prose
+from course.grading.releasing.masters import Master
+from course.grading.releasing.variants import Recipients, covering, with_all_questions
+from course.grading.running.grader import Key, mark
+from course.grading.running.sandbox import CannotStart, Limits, require_sandbox
 
 
 def grade_class(

@@ -59,9 +59,9 @@ def release(
     ] = False,
 ) -> None:
     """Write a lab's student notebook, its solution and its Gradescope package."""
-    from course.grading.masters import load_master
-    from course.grading.release import release_lab
-    from course.grading.rosters import read_roster
+    from course.grading.reading.rosters import read_roster
+    from course.grading.releasing.masters import load_master
+    from course.grading.releasing.release import release_lab
 
     people = read_roster(roster, lab, column) if roster else None
     _say(release_lab(load_master(lab), out, seed, _checked(site), force, people, exam))
@@ -107,9 +107,9 @@ def grade(
 ) -> None:
     """Grade a class. Run it again to resume, or to take in late work and your own marks."""
     from course.grading.batch import grade_class
-    from course.grading.masters import load_master
-    from course.grading.rosters import read_roster
-    from course.grading.sandbox import Limits
+    from course.grading.reading.rosters import read_roster
+    from course.grading.releasing.masters import load_master
+    from course.grading.running.sandbox import Limits
 
     _say(
         grade_class(
@@ -146,10 +146,10 @@ def mark(
     browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
 ) -> None:
     """Mark the written answers in a browser, share them out, or re-mark by diagnosis."""
-    from course.grading import markingserver
-    from course.grading.markingpage import share_out
-    from course.grading.masters import load_master
-    from course.grading.outputs import republish
+    from course.grading.exporting.outputs import republish
+    from course.grading.marking import markingserver
+    from course.grading.marking.markingpage import share_out
+    from course.grading.releasing.masters import load_master
 
     master, out = load_master(lab), out or GRADED / lab
     graded = republish(master, out)
@@ -174,7 +174,7 @@ def gradebook(
     / "gradebook",
 ) -> None:
     """Combine all the labs by instructor/policy.yml, for Canvas or Moodle to import."""
-    from course.grading.term import write_gradebook
+    from course.grading.exporting.term import write_gradebook
 
     _say(write_gradebook(folders or [GRADED], out))
 
@@ -192,8 +192,8 @@ def similarity(
     ] = None,
 ) -> None:
     """Show the pairs of hand-ins that have most in common, side by side."""
-    from course.grading.masters import load_master
-    from course.grading.similarity import write_similarity
+    from course.grading.marking.similarity import write_similarity
+    from course.grading.releasing.masters import load_master
 
     _say(write_similarity(load_master(lab), out or GRADED / lab, against or []))
 
@@ -207,8 +207,8 @@ def sync_labs(
     force: Force = False,
 ) -> None:
     """Rewrite the book's student labs, chapters/LAB/lab.ipynb, from their masters."""
-    from course.grading.masters import load_master
-    from course.grading.release import labs_in_book, sync_book
+    from course.grading.releasing.masters import load_master
+    from course.grading.releasing.release import labs_in_book, sync_book
 
     for lab in labs or labs_in_book():
         _say(sync_book(load_master(lab), force))

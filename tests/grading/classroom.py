@@ -14,8 +14,8 @@ from pathlib import Path
 import nbformat
 import numpy as np
 
-from course.grading.copies import copies_of
-from course.grading.masters import load_master
+from course.grading.releasing.copies import copies_of
+from course.grading.releasing.masters import load_master
 from instructor.answers import answers_to
 from lib.labs import SelfCheck
 from tests.support import ROOT

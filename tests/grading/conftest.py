@@ -1,9 +1,9 @@
 import pytest
 
 from course.grading import batch
-from course.grading.marking import Key, Result
-from course.grading.masters import Master
-from course.grading.notebooks import defined_in
+from course.grading.reading.notebooks import defined_in
+from course.grading.releasing.masters import Master
+from course.grading.running.grader import Key, Result
 from lib.labs.judging import BLANK, RIGHT, Verdict
 
 

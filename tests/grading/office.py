@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from course.grading.batch import grade_class
-from course.grading.rosters import read_roster
+from course.grading.reading.rosters import read_roster
 from tests.grading.classroom import as_bytes, master, rows_of
 
 MARKS = master("kmeans").marks

@@ -7,10 +7,10 @@ from dataclasses import replace
 import pytest
 
 from course.errors import CourseError
-from course.grading import sandbox
-from course.grading.marking import mark
-from course.grading.notebooks import Ungradable, parse_notebook
-from course.grading.sandbox import Limits, Stopped, Worker, require_sandbox
+from course.grading.reading.notebooks import Ungradable, parse_notebook
+from course.grading.running import sandbox
+from course.grading.running.grader import mark
+from course.grading.running.sandbox import Limits, Stopped, Worker, require_sandbox
 from instructor.answers import answers_to
 from tests.grading.classroom import as_bytes, filled, key
 

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import pytest
 
-from course.grading import autograder
-from course.grading.gradescope import package
-from course.grading.marking import mark
-from course.grading.notebooks import Ungradable, parse_notebook
-from course.grading.sandbox import Limits
+from course.grading.reading.notebooks import Ungradable, parse_notebook
+from course.grading.releasing.gradescope import package
+from course.grading.running import autograder
+from course.grading.running.grader import mark
+from course.grading.running.sandbox import Limits
 from tests.grading.classroom import as_bytes, filled, handed_out, key
 from tests.support import ROOT
 

@@ -5,12 +5,12 @@ import zipfile
 import pytest
 
 from course.errors import CourseError
-from course.grading import submissions
-from course.grading.files import file_names
-from course.grading.overrides import Override, Overrides
-from course.grading.rosters import read_roster
-from course.grading.submissions import Submission, read_submissions, read_upload
-from course.grading.tables import csv_text
+from course.grading.exporting.files import file_names
+from course.grading.marking.overrides import Override, Overrides
+from course.grading.reading import submissions
+from course.grading.reading.rosters import read_roster
+from course.grading.reading.submissions import Submission, read_submissions, read_upload
+from course.grading.reading.tables import csv_text
 from tests.grading.classroom import (
     CANVAS,
     as_bytes,

@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from course.grading.marking import mark
-from course.grading.notebooks import parse_notebook
-from course.grading.sandbox import Limits
+from course.grading.reading.notebooks import parse_notebook
+from course.grading.running.grader import mark
+from course.grading.running.sandbox import Limits
 from course.site.runtime.session import Session
 from lib.widgets.playgrounds import showing
 from tests.grading.classroom import as_bytes, filled, key

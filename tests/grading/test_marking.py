@@ -11,11 +11,12 @@ from dataclasses import replace
 import pytest
 
 from course.errors import CourseError
-from course.grading import marking, sandbox
-from course.grading.marking import mark
-from course.grading.notebooks import Ungradable, parse_notebook
-from course.grading.sandbox import MB, Limits, Stopped, Worker, require_sandbox
-from course.grading.statements import split
+from course.grading.reading.notebooks import Ungradable, parse_notebook
+from course.grading.running import grader as marking
+from course.grading.running import sandbox
+from course.grading.running.grader import mark
+from course.grading.running.sandbox import MB, Limits, Stopped, Worker, require_sandbox
+from course.grading.running.statements import split
 from instructor.answers import answers_to
 from lib.labs import SelfCheck
 from lib.labs.judging import UNSEEN

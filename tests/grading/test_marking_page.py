@@ -10,14 +10,19 @@ import pytest
 
 from course.errors import CourseError
 from course.grading import batch
-from course.grading.judgements import Judgement, Judgements, Subject, parse_judgements
-from course.grading.marking import Result
-from course.grading.markingpage import share_out
-from course.grading.markingserver import MarkingServer, merge
-from course.grading.notebooks import LEFT_OUT, Cell, parse_notebook
-from course.grading.outputs import republish
-from course.grading.submissions import Submission
-from course.grading.written import read_prose
+from course.grading.exporting.outputs import republish
+from course.grading.marking.judgements import (
+    Judgement,
+    Judgements,
+    Subject,
+    parse_judgements,
+)
+from course.grading.marking.markingpage import share_out
+from course.grading.marking.markingserver import MarkingServer, merge
+from course.grading.reading.notebooks import LEFT_OUT, Cell, parse_notebook
+from course.grading.reading.submissions import Submission
+from course.grading.reading.written import read_prose
+from course.grading.running.grader import Result
 from lib.labs.judging import MISTAKE, WRONG, Verdict
 from tests.grading.classroom import as_bytes, code, filled, master
 from tests.grading.office import MARKS, give, grade, hand_in, own_master

@@ -8,12 +8,12 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_raw_
 
 from course.errors import CourseError
 from course.grading.authoring import Lab, Mistake
-from course.grading.copies import copies_of
-from course.grading.marking import mark
-from course.grading.masters import load_master
-from course.grading.notebooks import Cell, Notebook
-from course.grading.release import release_lab
-from course.grading.sandbox import Limits
+from course.grading.reading.notebooks import Cell, Notebook
+from course.grading.releasing.copies import copies_of
+from course.grading.releasing.masters import load_master
+from course.grading.releasing.release import release_lab
+from course.grading.running.grader import mark
+from course.grading.running.sandbox import Limits
 from lib.labs import SelfCheck, plain
 from lib.labs.calling import Attempt
 from lib.labs.judging import judge

@@ -8,11 +8,11 @@ import nbformat
 import pytest
 
 from course.errors import CourseError
-from course.grading import term
 from course.grading.batch import grade_class
-from course.grading.policy import LabPolicy, Policy, read_policy
-from course.grading.rosters import read_roster
-from course.grading.term import Standing, course_percent
+from course.grading.exporting import term
+from course.grading.exporting.term import Standing, course_percent
+from course.grading.marking.policy import LabPolicy, Policy, read_policy
+from course.grading.reading.rosters import read_roster
 from tests.grading.classroom import CANVAS, as_bytes, filled, master, rows_of, zipped
 from tests.grading.office import (
     CODE,

@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from course.book import read_notebook
-from course.grading.notebooks import METADATA_KEY
-from course.grading.release import labs_in_book
-from course.grading.variants import with_all_questions
+from course.grading.reading.notebooks import METADATA_KEY
+from course.grading.releasing.release import labs_in_book
+from course.grading.releasing.variants import with_all_questions
 from instructor.answers import answers_to, edited
 from instructor.answers.breaches import BREACHES, HARMLESS
 from lib.labs import SelfCheck
@@ -258,7 +258,7 @@ def test_most_marks_are_for_what_the_book_does_not_answer(lab):
 
 @every_lab
 def test_the_books_copy_is_in_step_with_its_master(lab):
-    from course.grading.copies import copies_of
+    from course.grading.releasing.copies import copies_of
 
     stored, fresh = (
         read_notebook(ROOT / f"chapters/{lab}/lab.ipynb"),

@@ -10,13 +10,13 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_raw_
 from course.book import Book, read_notebook
 from course.copying import CONTENTS, write_copy
 from course.errors import CourseError
-from course.grading.copies import copies_of
-from course.grading.markers import without_ignored, without_solution
-from course.grading.marking import mark
-from course.grading.masters import load_master
-from course.grading.notebooks import parse_notebook
-from course.grading.release import release_lab
-from course.grading.sandbox import Limits
+from course.grading.reading.notebooks import parse_notebook
+from course.grading.releasing.copies import copies_of
+from course.grading.releasing.markers import without_ignored, without_solution
+from course.grading.releasing.masters import load_master
+from course.grading.releasing.release import release_lab
+from course.grading.running.grader import mark
+from course.grading.running.sandbox import Limits
 from tests.grading.classroom import as_bytes, filled, master, namespace_of
 from tests.support import ROOT
 

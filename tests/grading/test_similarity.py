@@ -4,8 +4,8 @@ import html
 import random
 import re
 
-from course.grading.passages import Comparison, code_work, prose_work
-from course.grading.similarity import write_similarity
+from course.grading.marking.passages import Comparison, code_work, prose_work
+from course.grading.marking.similarity import write_similarity
 from tests.grading.classroom import filled, master, solution
 from tests.grading.office import grade, hand_in, own_master
 

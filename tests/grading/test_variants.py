@@ -9,15 +9,15 @@ import zipfile
 import pytest
 
 from course.errors import CourseError
-from course.grading import autograder
 from course.grading.batch import grade_class
-from course.grading.copies import copies_of
-from course.grading.masters import load_master
-from course.grading.outputs import republish
-from course.grading.release import release_lab
-from course.grading.rosters import read_roster
-from course.grading.sandbox import Limits
-from course.grading.variants import Recipients, variant_of
+from course.grading.exporting.outputs import republish
+from course.grading.reading.rosters import read_roster
+from course.grading.releasing.copies import copies_of
+from course.grading.releasing.masters import load_master
+from course.grading.releasing.release import release_lab
+from course.grading.releasing.variants import Recipients, variant_of
+from course.grading.running import autograder
+from course.grading.running.sandbox import Limits
 from lib.labs.calling import Attempt, call
 from lib.labs.judging import judge
 from tests.grading.classroom import CANVAS, LABS, as_bytes, filled, master

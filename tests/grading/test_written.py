@@ -2,12 +2,12 @@
 
 import pytest
 
-from course.grading.copies import EXAM_NOTE
-from course.grading.markingpage import marking_page
-from course.grading.notebooks import parse_notebook
-from course.grading.outputs import republish
-from course.grading.submissions import Submission
-from course.grading.written import Answer, read_prose
+from course.grading.exporting.outputs import republish
+from course.grading.marking.markingpage import marking_page
+from course.grading.reading.notebooks import parse_notebook
+from course.grading.reading.submissions import Submission
+from course.grading.reading.written import Answer, read_prose
+from course.grading.releasing.copies import EXAM_NOTE
 from tests.grading.classroom import LABS, as_bytes, code, filled, handed_out, master
 from tests.grading.office import grade, hand_in, own_master
 

@@ -1,0 +1,1 @@
+"""From grades to the files that people and learning systems read."""

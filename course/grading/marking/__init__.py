@@ -1,0 +1,1 @@
+"""From results, people's marks and the policy to grades."""

@@ -1,0 +1,1 @@
+"""Run one notebook's code away from the grader, and judge its results."""
