@@ -52,6 +52,8 @@ def test_a_lab_is_solved_downloaded_and_graded(page, visit, tmp_path):
 
     tab.reload()
     expect(tab.locator(".written textarea")).to_have_value(WRITTEN)
+    expect(tab.locator(".runnable .cell_output:visible")).to_have_count(0)
+    expect(tab.locator(".playground .caption")).to_contain_text("with your answers")
     expect(tab.get_by_label("I have finished this page")).to_be_checked()
     file = downloaded(tab.locator("button.download").last, tmp_path / "ann.ipynb")
     nbformat.validate(read_notebook(file))

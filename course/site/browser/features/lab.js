@@ -57,7 +57,18 @@ for (const bar of bars) {
   find(bar, ".download").addEventListener("click", download);
   openJsonOnClick(find(bar, ".open"), find(bar, ".run-status"), open);
 }
+/** The published outputs are those of a blank lab, so they would contradict a reader's answers. */
+function hideBlankOutputs() {
+  const hasAnswers = Object.keys(store.entries(`code/${PAGE}#`)).length > 0;
+  for (const output of findAll(".runnable .cell_output")) output.hidden = hasAnswers;
+  for (const caption of hasAnswers ? findAll(".playground:not([aria-busy]) .caption") : []) {
+    caption.textContent = "Move a point to draw this with your answers.";
+  }
+}
+
 if (bars.length) {
+  hideBlankOutputs();
+  store.watch(`code/${PAGE}#`, hideBlankOutputs);
   // The theme's own button would give the blank lab, which a student could hand in by mistake.
   for (const link of findAll(".btn-download-source-button")) {
     link.addEventListener("click", (event) => (event.preventDefault(), download()));
