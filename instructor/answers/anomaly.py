@@ -90,6 +90,10 @@ def precision_recall(log_p, is_anomaly, log_epsilon):
                 {" if any(flags) else 1": ""},
                 {" if alarms else 1": ""},
             ),
+            "precision 1 for false alarms": (
+                {"any(flags)": "any(flags & is_anomaly)"},
+                {"if alarms else": "if both else"},
+            ),
         },
     ),
     "best_epsilon": Answers(
@@ -127,6 +131,12 @@ def best_epsilon(log_p, is_anomaly, candidates):
             "score returned for threshold": (
                 {"max(candidates, key=score)": "max(map(score, candidates))"},
                 {"candidates[scores.argmax()]": "scores.max()"},
+            ),
+            "last candidate returned": (
+                {
+                    "max(candidates, key=score)": "[c for c in candidates if score(c) > -1][-1]"
+                },
+                {"scores.argmax()": "np.flatnonzero(scores > -1)[-1]"},
             ),
         },
     ),
@@ -207,6 +217,18 @@ def lasting_alarms(X, mean, cov, shift, limit):
             "shift has the wrong sign": (
                 {"    evidence =": "    shift = -shift\n    evidence ="},
                 {"X - shift": "X + shift"},
+            ),
+            "shift taken as the fault's mean": (
+                {"    evidence =": "    shift = shift - mean\n    evidence ="},
+                {"X - shift, mean": "X, shift"},
+            ),
+            "Σ for Σ⁻¹": (
+                {"np.linalg.solve(cov, shift)": "(cov @ shift)"},
+                {"mean, cov)": "mean, np.linalg.inv(cov))"},
+            ),
+            "constant left out of the evidence": (
+                {" - shift / 2": ""},
+                {"    e = log": "    X = X + shift / 2\n    e = log"},
             ),
         },
     ),

@@ -11,6 +11,9 @@ BREACHES = {
         "every feature counts": {"(differences**2)": "(differences[..., :2] ** 2)"},
     },
     "update": {
+        "one point is not an empty cluster": {
+            "    centroids = np.zeros": "    X, labels = (a[np.bincount(labels)[labels] > 1] for a in (X, labels))\n    centroids = np.zeros"
+        },
         "farthest from its own mean, not from the nearest": {ERRORS: f"{TO_EACH}.min(1)"},
         "farthest from its own mean, not from any": {ERRORS: f"{TO_EACH}.max(1)"},
         "farthest from its own mean, not the data's": {"centroids[labels]": "X.mean(0)"},
@@ -49,6 +52,9 @@ BREACHES = {
         "the last run": {"inertias.argmin()": "-1"},
     },
     "absorb": {
+        "one new point moves a centroid": {
+            "        moved[j] = (": "        moved[j] = moved[j] if len(new) == 1 else ("
+        },
         "counts include the old points": {
             "return moved, totals": "return moved, totals - counts"
         },
@@ -58,6 +64,9 @@ BREACHES = {
         "an idle centroid stays": {"centroids.copy()": "0 * centroids"},
     },
     "trimmed_step": {
+        "one point left moves a centroid": {
+            "np.unique(labels[kept])": "np.flatnonzero(np.bincount(labels[kept]) > 1)"
+        },
         "True for the rows kept": {"return moved, kept": "return moved, ~kept"},
         "m from all the rows together": {
             "np.argsort(errors)": "np.argsort([np.sum(errors[labels == j] < e) - np.sum(labels == j) for e, j in zip(errors, labels)])"
@@ -66,6 +75,7 @@ BREACHES = {
         "the distance is Euclidean": {ERRORS: "abs(X - centroids[labels]).sum(axis=1)"},
     },
     "lloyd_with_gaps": {
+        "one known value moves a coordinate": {"known > 0": "known > 1"},
         **{
             f"goes on past {n} iterations": {"range(100)": f"range({n})"}
             for n in (10, 20, 50)
@@ -123,6 +133,7 @@ BREACHES = {
         "normalized": {"eigh(L)": "eigh(np.diag(W.sum(1)) - W)"},
     },
     "costs_of_moving": {
+        "a side may keep one vertex": {"products > 0": "products >= len(W)"},
         "A may not be emptied": {"products > 0": "size < len(W)"},
         "B may not be emptied": {"products > 0": "size > 0"},
         "np.inf": {"np.inf": "1e300"},
@@ -156,6 +167,10 @@ BREACHES = {
         "hundreds of standard deviations": {"-(squared +": "-(np.minimum(squared, 1e4) +"},
         "one column": {"offsets = X - mean": "offsets = np.squeeze(X - mean)"},
     },
+    "precision_recall": {
+        "false alarms are alarms": {"if flagged.any()": "if hits"},
+        "one alarm is an alarm": {"flagged.any()": "flagged.sum() > 1"},
+    },
     "best_epsilon": {
         "the first candidate": {"np.argmax(scores)": "1 + np.argmax(scores[1:])"},
         "the last candidate": {"np.argmax(scores)": "np.argmax(scores[:-1])"},
@@ -166,6 +181,7 @@ BREACHES = {
         "F1 and not its position": {"candidates[np.argmax(scores)]": "np.argmax(scores)"},
     },
     "density_with_gaps": {
+        "one reading is enough": {"live.any()": "live.sum() > 1"},
         "no reading gives 0": {"np.zeros(len(X))": "np.full(len(X), np.nan)"},
         "0 is a reading": {"~np.isnan(x)": "np.nan_to_num(x) != 0"},
         "rows lack different sensors": {"np.isnan(x)": "np.isnan(X).any(axis=0)"},
@@ -180,6 +196,10 @@ BREACHES = {
         "no restart at the limit": {"carried = 0 if": "carried = limit if"},
     },
     "discoveries": {
+        "r may be 1": {"ordered[passing]": "ordered[1:][passing[1:]]"},
+        "r passes although 1 does not": {
+            "ordered[passing]": "ordered[passing & passing[0]]"
+        },
         "fit to train alone": {"(train)": "(np.vstack([train, held_out]))"},
         "the order of new": {"return p,": "return ordered,"},
         "r may be n": {"ordered[passing]": "ordered[:-1][passing[:-1]]"},

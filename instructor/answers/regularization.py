@@ -29,6 +29,10 @@ def ridge_cost(X, y, intercept, coef, lam):
                 {"X.dot(coef)": "X.dot(coef[:, None])"},
                 {"y.reshape(-1, 1)": "y"},
             ),
+            "denominator without brackets": (
+                {"0.5 * np": "0.5 * n * n * np", "(2 * n)": "2 * n"},
+                {"2 / len(y)": "2 * len(y)"},
+            ),
         },
     ),
     "ridge_gradient": Answers(
@@ -135,6 +139,16 @@ def fit_smooth(X, y, lam):
                 {"range(1, ": "range("},
                 {
                     "np.eye(d - 1, d + 1, 1) - np.eye(d - 1, d + 1, 2)": "np.eye(d, d + 1) - np.eye(d, d + 1, 1)"
+                },
+            ),
+            "sums for differences": (
+                {"[[1, -1], [-1, 1]]": "1"},
+                {") - np.eye": ") + np.eye"},
+            ),
+            "plain ridge": (
+                {"theta[0], theta[1:]": "fit_ridge(X, y, lam)"},
+                {
+                    "np.eye(d - 1, d + 1, 1) - np.eye(d - 1, d + 1, 2)": "np.eye(d, d + 1, 1)"
                 },
             ),
         },
@@ -281,6 +295,10 @@ def forward_errors(X, y, lams, first, step):
                     "        squares = []\n": "",
                 },
                 {"    return total": "    total = total.cumsum()\n    return total"},
+            ),
+            "only the last block counted": (
+                {"np.concatenate(squares)": "squares[-1]"},
+                {"total +=": "total ="},
             ),
         },
     ),

@@ -79,6 +79,16 @@ def embedding(W, k):
                 {"[:, :k]": "[:, 1:][:, :k]"},
                 {"0:k": "1 : k + 1"},
             ),
+            "* for @": (
+                {"root @ W @ root": "root * W * root"},
+                {
+                    "(np.diag(d) - W) / np.sqrt(np.outer(d, d))": "np.diag(d**-0.5) * (np.diag(d) - W) * np.diag(d**-0.5)"
+                },
+            ),
+            "rows divided by their squared length": (
+                {"np.linalg.norm(row)": "(row @ row)"},
+                {"np.sqrt((U**2).sum(1))": "(U**2).sum(1)"},
+            ),
         },
     ),
     "costs_of_moving": Answers(
@@ -112,6 +122,10 @@ def costs_of_moving(W, in_a):
             "empty side not refused": (
                 {" if a and b else np.inf": ""},
                 {', nan=float("inf")': ""},
+            ),
+            "only one side's vertices move": (
+                {"not side[i]": "False"},
+                {"in_a ^": "in_a |"},
             ),
         },
     ),
@@ -169,6 +183,7 @@ def place(X_new, X, sigma, values, vectors):
                 {"new**-0.5": "1 / new", " @ np.diag(old**-0.5)": ""},
                 {"np.sqrt(weights(x).sum() * degrees)": "weights(x).sum()"},
             ),
+            "D⁻¹ for D^-½": ({"**-0.5": "**-1"}, {"np.sqrt(": "("}),
         },
     ),
     "spread_labels": Answers(
@@ -213,6 +228,10 @@ def spread_labels(X, labels, sigma):
             "last class left out": (
                 {"return F": "return F[:, :-1]"},
                 {"max(labels) + 1": "max(labels)"},
+            ),
+            "class 0 taken as unlabelled": (
+                {"labels >= 0": "labels > 0", "labels < 0": "labels <= 0"},
+                {"labels < 0": "labels <= 0", "labels == c": "(labels == c) * (c > 0)"},
             ),
         },
     ),

@@ -31,6 +31,8 @@ from tests.support import ROOT
 
 QUESTIONS = [(lab, name) for lab in LABS for name in answers_to(lab)]
 MISTAKES = [(lab, q, name) for lab, q in QUESTIONS for name in answers_to(lab)[q].mistakes]
+# These give a result that takes no work.
+WITHOUT_CREDIT = {"smallest eigenvector", "plain ridge", "last candidate returned"}
 every_lab = pytest.mark.parametrize("lab", labs_in_book(ROOT / "instructor"))
 every_question = pytest.mark.parametrize(("lab", "name"), QUESTIONS)
 both_ways = pytest.mark.parametrize("way", [0, 1])
@@ -95,7 +97,7 @@ def test_a_mistake_gets_its_own_diagnosis(lab, name, mistake, way):
     namespace = namespace_of(*right_answers(lab, way), wrong)
     verdict = SelfCheck(namespace, recorded(lab)).verdict(name)
     assert verdict.mistake == mistake, verdict.message
-    assert verdict.share < 1 and (verdict.share > 0 or mistake == "smallest eigenvector")
+    assert verdict.share < 1 and (verdict.share == 0) == (mistake in WITHOUT_CREDIT)
     graded = practice_and_graded(lab, name)[1]
     assert confirm(verdict, graded, tried(namespace[name], graded)) == verdict
 

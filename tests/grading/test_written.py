@@ -4,7 +4,7 @@ import pytest
 
 from course.grading.exporting.outputs import republish
 from course.grading.marking.markingpage import marking_page
-from course.grading.reading.notebooks import parse_notebook
+from course.grading.reading.notebooks import parse_notebook, with_helpers
 from course.grading.reading.submissions import Submission
 from course.grading.reading.written import Answer, read_prose
 from course.grading.releasing.copies import EXAM_NOTE
@@ -167,3 +167,21 @@ def test_the_marking_page_shows_text_found_elsewhere_without_the_name(tmp_path, 
     grade(hand_in(tmp_path / "in", zelda=notebook), out)
     page = marking_page(republish(own_master(tmp_path, "kmeans"), out), out, "me")
     assert "Found elsewhere, in cell 1" in page and WORDS in page and "Zelda" not in page
+
+
+def test_an_attempt_is_shown_with_the_helpers_that_it_uses():
+    answer = "def update(X):\n    return mean(assign(X))"
+    mean, total = "def mean(X):\n    return total(X)", "total = lambda X: mean(X)"
+    others = ["X = 1", "def assign(X):\n    return 0", "def unused():\n    return 0"]
+    cells = [total, *others, f"{mean}\n\n{answer}"]
+    assert with_helpers("update", cells, ["assign", "update"]) == [answer, mean, total]
+
+
+def test_feedback_points_to_a_misspelt_function_below_its_question(tmp_path):
+    misspelt = code("def absorbe(batch, centroids, counts):\n    return centroids")
+    grade(
+        hand_in(tmp_path / "in", ada=replacing("def absorb(", misspelt)), tmp_path / "out"
+    )
+    page = next((tmp_path / "out/feedback").glob("ada*.html")).read_text("utf-8")
+    section = next(one for one in page.split("<section") if "Not attempted." in one)
+    assert "absorb counts as not attempted, but look at cell" in section

@@ -9,7 +9,7 @@ from course.grading.marking.judgements import Judgements, Ruling, Subject, subje
 from course.grading.marking.lateness import Lateness
 from course.grading.marking.overrides import TOTAL, Override
 from course.grading.reading.enrolment import Entry
-from course.grading.reading.notebooks import definitions_of
+from course.grading.reading.notebooks import definitions_of, with_helpers
 from course.grading.reading.rosters import Person
 from course.grading.reading.submissions import Submission, listed
 from course.grading.reading.tables import as_text, number, read_table
@@ -59,7 +59,11 @@ class Grade:
     @property
     def unexplained(self) -> dict[str, str]:
         """The code of each attempt that earned nothing, with no diagnosis to say why."""
-        return _unexplained(self.submission, self.result)
+        code = self.submission.notebook.code if self.submission.notebook else []
+        return {
+            name: "\n\n".join(with_helpers(name, code, self.marks))
+            for name in _unexplained(self.submission, self.result)
+        }
 
     @property
     def is_excused(self) -> bool:

@@ -3,7 +3,7 @@
 import base64
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -20,6 +20,7 @@ COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 # Students' code is parsed only in the sandbox. Out here, patterns have to do.
 UNINDENTED = re.compile(r"^(?=[^\s#)\]}])", re.MULTILINE)
 DEFINITION = re.compile(r"def +(\w+) *\(|(\w+) *=(?!=)")
+FUNCTION = re.compile(r"def |\w+ *= *lambda\b")
 IMPORT = re.compile(r"(from [\w.]+ )?import [\w.(]+(,| as |\s*$)", re.MULTILINE)
 DOCSTRING_OR_COMMENT = re.compile(r'""".*?"""|#[^\n]*', re.DOTALL)
 EMPTY_BODY = re.compile(
@@ -117,6 +118,22 @@ def definitions_of(name: str, sources: Iterable[str]) -> list[str]:
     return [
         code.strip() for one in sources for found, code in _blocks(one) if found == name
     ]
+
+
+def with_helpers(name: str, sources: Iterable[str], answers: Container[str]) -> list[str]:
+    """A name's definitions, then those of the functions that it uses, other than `answers`."""
+    blocks = [block for source in sources for block in _blocks(source)]
+    unused = {one for one, code in blocks if FUNCTION.match(code) and one not in answers}
+    definitions: dict[str, list[str]] = {}
+    for one, code in blocks:
+        definitions.setdefault(one, []).append(code.strip())
+    shown = definitions.get(name, [])
+    unused.discard(name)
+    for code in shown:  # grows as helpers are found
+        for helper in sorted(unused.intersection(re.findall(r"\w+", code))):
+            unused.remove(helper)
+            shown += definitions[helper]
+    return shown
 
 
 def without_blank_functions(source: str) -> str:
