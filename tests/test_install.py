@@ -136,4 +136,4 @@ def test_the_wheel_releases_and_grades_beside_the_masters_alone(wheel, tmp_path)
     totals = {
         row["student"]: row["total"] for row in rows_of(user.folder / "graded/grades.csv")
     }
-    assert totals == {"Zoe": "20", "Ann": "0", "kim_12": ""}
+    assert totals == {"Zoe": "20", "Ann": "0", "kim_12_34_과제": ""}

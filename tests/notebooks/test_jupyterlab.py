@@ -139,7 +139,7 @@ def test_a_page_works_in_jupyterlab(browser, lab):
     expect(quiz.locator(".feedback:visible")).to_contain_text("Right.")
     expect(quiz.locator("mjx-container").first).to_be_visible()
 
-    solution = tab.locator(".jp-RenderedMarkdown details").first
+    solution = tab.locator(".jp-RenderedMarkdown details", has_text="Solution").first
     expect(solution.locator("p").first).to_be_hidden()
     solution.locator("summary").click()
     expect(solution.locator("mjx-container").first).to_be_visible()

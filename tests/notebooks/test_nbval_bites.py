@@ -26,7 +26,7 @@ def test_the_untouched_page_passes(course):
 
 
 def test_a_changed_algorithm_fails(course):
-    course.replace("lib/kmeans/steps.py", "X[errors.argmax()]", "X[errors.argsort()[-9]]")
+    course.replace("lib/kmeans/lloyd.py", "X[errors.argmax()]", "X[errors.argsort()[-9]]")
     assert "Cell outputs differ" in failure(course, PAGE)
 
 

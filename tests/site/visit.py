@@ -30,9 +30,10 @@ class Visit:
         self.tab.goto(base + html_name(page))
         if options.get("java_script_enabled", True):
             self.tab.evaluate("window.mathsReady?.then(() => document.fonts.ready)")
-            self.tab.wait_for_function(
-                "!document.querySelector('.prediction:empty, .review:not(:has(form[aria-busy=false]))')"
+            waiting = (
+                ".prediction:empty, .bd-article .review:not(:has(form[aria-busy=false]))"
             )
+            self.tab.wait_for_function(f"!document.querySelector('{waiting}')")
             if base.startswith("http"):
                 self.tab.wait_for_function(
                     "!document.querySelector('.runnable:not([data-ready])')"

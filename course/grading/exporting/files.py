@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 import re
+import sys
 from functools import cached_property
 from pathlib import Path
 
@@ -59,9 +60,10 @@ class Folder:
 
 def file_names(students: list[str]) -> dict[str, str]:
     """A safe file name for each student, distinct even where letter case is ignored."""
-    names, taken = {}, set()
+    names, taken, encoding = {}, set(), sys.getfilesystemencoding()
     for student in sorted(students):
-        name = re.sub(r"[^\w .,@()'-]", "_", student).lstrip(". ")
+        writable = student.encode(encoding, "replace").decode(encoding)
+        name = re.sub(r"[^\w .,@()'-]", "_", writable).lstrip(". ")
         name = WINDOWS_DEVICE.sub(r"_\g<0>", name)
         if name != student or name.casefold() in taken or len(name.encode()) > 150:
             name = f"{name[:40]}-{hashlib.sha256(ascii(student).encode()).hexdigest()[:8]}"
