@@ -62,6 +62,23 @@ class Book:
             parts.setdefault(title, []).extend(page for page in listed if page in pages)
         return parts
 
+    def numbers(self) -> dict[Path, str]:
+        """Each lesson's and lab's number, such as "2.3", or "3" in a book of one part.
+
+        The landing page and the pages in `chapters/reference/` have none.
+        """
+        reference = self.root / "chapters/reference"
+        parts = [
+            taught
+            for pages in self.parts().values()
+            if (taught := [page for page in pages if page.parent != reference])
+        ]
+        return {
+            page: f"{i}.{j}" if len(parts) > 1 else str(j)
+            for i, pages in enumerate(parts, 1)
+            for j, page in enumerate(pages, 1)
+        }
+
     def settings(self) -> dict[str, Any]:
         """The contents of `_config.yml`."""
         return _read_yaml(self.root / "_config.yml")
