@@ -21,7 +21,7 @@ from matplotlib.font_manager import FontEntry, fontManager
 
 from lib.figures.garbage import no_collecting
 from lib.figures.painting import paint
-from lib.figures.style import HANGUL, STYLE
+from lib.figures.style import FONT_FILES, STYLE
 
 DPI = 160
 LEFT, BOTTOM, RIGHT, TOP = 0.76, 0.56, 0.18, 0.34  # inches
@@ -94,11 +94,10 @@ def _departures_from_style() -> dict[Any, Any]:
 
 @cache
 def _full_style() -> dict[Any, Any]:
-    # Under both weights, since matplotlib warns if a bold label's fallback is not bold.
-    family = STYLE["font.family"][-1]
-    fontManager.ttflist += [
-        FontEntry(str(HANGUL), name=family, weight=weight, size="scalable")
-        for weight in (400, 700)
+    # First in the list, so that they win over a machine's own fonts of the same name.
+    fontManager.ttflist[:0] = [
+        FontEntry(str(file), name=family, weight=weight, size="scalable")
+        for (family, weight), file in FONT_FILES.items()
     ]
     with matplotlib.style.context(["default", STYLE]):
         now = matplotlib.rcParams

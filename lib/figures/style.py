@@ -20,11 +20,18 @@ MARKERS = ("o", "s", "^", "D", "v", "P", "p")
 
 HANGUL = Path(__file__).parent / "fonts/hangul.otf"
 """The 2,350 common Korean syllables, which matplotlib's own font lacks."""
+FONT_FILES = {
+    ("Inter", 400): HANGUL.with_name("inter.otf"),
+    ("Inter", 700): HANGUL.with_name("inter-bold.otf"),
+    # Under both weights, since matplotlib warns if a bold label's fallback is not bold.
+    ("Noto Sans CJK KR", 400): HANGUL,
+    ("Noto Sans CJK KR", 700): HANGUL,
+}
 
 STYLE: dict[str, Any] = {
-    "font.family": ["sans-serif", "Noto Sans CJK KR"],
-    "font.size": 11,
-    "axes.titlesize": 11.5,
+    "font.family": ["Inter", "DejaVu Sans", "Noto Sans CJK KR"],
+    "font.size": 11.5,
+    "axes.titlesize": 12,
     "axes.titlelocation": "left",
     "axes.titley": 1.0,  # a fixed height spares matplotlib from measuring every label
     "axes.edgecolor": GREY,
@@ -32,8 +39,8 @@ STYLE: dict[str, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.prop_cycle": f"cycler(color={list(COLOURS)})",
-    "xtick.labelsize": 10,
-    "ytick.labelsize": 10,
+    "xtick.labelsize": 10.5,
+    "ytick.labelsize": 10.5,
     "xtick.color": GREY,
     "ytick.color": GREY,
     "xtick.labelcolor": INK,
@@ -41,7 +48,7 @@ STYLE: dict[str, Any] = {
     "text.color": INK,
     "lines.linewidth": 1.8,
     "lines.markersize": 5,
-    "legend.fontsize": 10,
+    "legend.fontsize": 10.5,
     "legend.edgecolor": "none",
     "legend.handletextpad": 0.5,
     "legend.borderaxespad": 0.2,

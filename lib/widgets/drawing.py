@@ -27,6 +27,8 @@ class Frame:
 
     webp: bytes
     caption: str
+    has_shades: bool
+    """Whether it holds a photo or a colour map, whose light and dark a theme must not exchange."""
 
 
 class Drawing:
@@ -87,17 +89,17 @@ class Drawing:
     def frames(self) -> list[Frame]:
         """Every setting's frame. Other cores encode the last few while the next is drawn."""
         files: list[Future[bytes]] = []
-        captions = []
+        captions, shaded = [], []
         with ThreadPoolExecutor(ENCODERS) as pool:
             for setting in self.settings():
                 with self.drawn(setting) as (sheet, caption):
-                    has_images = any(ax.images for ax in sheet.axes)
-                    files.append(pool.submit(webp, sheet.pixels(), has_images))
+                    images = [image for ax in sheet.axes for image in ax.images]
+                    files.append(pool.submit(webp, sheet.pixels(), bool(images)))
                 captions.append(caption)
+                # A translucent image only tints the ground.
+                shaded.append(any(image.get_alpha() is None for image in images))
                 wait(files[:-ENCODERS][-1:])  # or pixels would pile up in memory
-        return [
-            Frame(file.result(), text) for file, text in zip(files, captions, strict=True)
-        ]
+        return list(map(Frame, (file.result() for file in files), captions, shaded))
 
     def summary(self) -> str:
         """What nbval compares: the first setting shown, and all controls at either end."""

@@ -19,18 +19,23 @@ def show_static(drawing: Drawing) -> None:
     start = drawing.settings().index(drawing.start)
     urls = [FRAME_PREFIX + names[start]] * len(drawing.panels)
     image = picture(urls, captions[start], loading="lazy")
+    shades = " data-has-shades" * any(frame.has_shades for frame in frames)
     if drawing.controls:
         data = escape(
             json.dumps(list(zip(names, captions, strict=True)), ensure_ascii=False)
         )
         html = (
-            f'<figure class="course-figure explore" data-folder="{FRAME_PREFIX}" data-frames="{data}">{image}'
+            f'<figure class="course-figure explore" data-folder="{FRAME_PREFIX}" '
+            f'data-frames="{data}"{shades}>{image}'
             f'<form autocomplete="off">{"".join(map(control_html, drawing.controls.values()))}</form>'
             f'<figcaption data-room="{escape(_room_for(captions))}">'
             f'<span aria-live="polite">{escape(captions[start])}</span></figcaption></figure>'
         )
     else:
-        html = f'<figure class="course-figure">{image}<figcaption>{escape(captions[0])}</figcaption></figure>'
+        html = (
+            f'<figure class="course-figure"{shades}>{image}'
+            f"<figcaption>{escape(captions[0])}</figcaption></figure>"
+        )
     files = {
         name: base64.b64encode(frame.webp).decode()
         for name, frame in zip(names, frames, strict=True)
