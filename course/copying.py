@@ -13,6 +13,7 @@ from course.book import Book, read_notebook
 from course.errors import CourseError
 from course.files import write_whole
 from course.fitting import fitted
+from course.links import spell_for_jupyter
 from course.site.launch import web_address
 
 # Listed rather than excluded, so that masters, grades and tests with answers can never slip in.
@@ -86,6 +87,7 @@ def write_copy(book: Book, folder: Path, repository: str | None, branch: str) ->
 def _published_page(book: Book, page: Path) -> NotebookNode:
     """The copy has no policy, so its schedule stays as it is filled in here."""
     notebook = fitted(book, page, read_notebook(page))
+    spell_for_jupyter(page, notebook)
     for cell in notebook.cells:
         if schedule.TAG in cell.metadata.get("tags", []):
             cell.metadata.tags.remove(schedule.TAG)

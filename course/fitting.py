@@ -2,17 +2,13 @@
 
 import re
 from pathlib import Path
-from urllib.parse import unquote
 
 from nbformat import NotebookNode
 
 from course.book import Book
+from course.links import LINK, link_of, spell_for_site
 from course.schedule import fill_in_schedule, link_to
 
-LINK = re.compile(
-    r"\[(?P<text>(?:[^\[\]]|\[[^\[\]]*\])*)\]"
-    r"\(<?(?P<file>[^():#<>]+\.ipynb)(?:#[^()\s>]*)?>?(?: \"[^\"]*\")?\)"
-)
 NEXT_LINE = re.compile(r"(?m)^Next(?::| is) .*\.ipynb.*$")
 
 
@@ -22,11 +18,11 @@ def fitted(book: Book, page: Path, notebook: NotebookNode) -> NotebookNode:
     later = pages[pages.index(page) + 1 :] if page in pages else []
 
     def target(link: re.Match[str]) -> Path:
-        return (page.parent / unquote(link["file"])).resolve()
+        return link_of(link, page).page
 
     def in_prose(link: re.Match[str]) -> str:
         """A link to no file at all is left for the build to report."""
-        is_dropped = target(link) not in pages and target(link).exists()
+        is_dropped = target(link) not in [*pages, page] and target(link).exists()
         return link["text"] if is_dropped else link[0]
 
     def in_output(link: re.Match[str]) -> str:
@@ -46,4 +42,5 @@ def fitted(book: Book, page: Path, notebook: NotebookNode) -> NotebookNode:
         for output in cell.get("outputs", []):
             if text := output.get("data", {}).get("text/markdown"):
                 output.data["text/markdown"] = LINK.sub(in_output, text)
+    spell_for_site(page, notebook)
     return notebook

@@ -16,6 +16,7 @@ from course.execution import (
     tensorflow_python,
 )
 from course.files import write_whole
+from course.links import spell_for_jupyter
 from course.schedule import fill_in_schedule
 from lib.widgets.output import SUMMARY_TYPE, WIDGET_TYPE
 
@@ -32,6 +33,7 @@ def _refresh_page(book: Book, page: Path) -> None:
     python = tensorflow_python(book) if any(map(needs_tensorflow, before.cells)) else None
     notebook = run_notebook(book, page, before, tensorflow=python)
     fill_in_schedule(book, page, notebook)
+    spell_for_jupyter(page, notebook)
     notebook.metadata.pop("widgets", None)
     notebook.metadata.update(KERNEL_METADATA)
     for cell in code_cells(notebook):

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -12,6 +13,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 from playwright.sync_api import expect
 
 from course.execution import KERNEL_METADATA
+from lib.widgets.output import HOW_TO_RUN
 from tests.support import ROOT
 
 
@@ -21,8 +23,6 @@ def lab(tmp_path, monkeypatch):
     for kind in ("JUPYTER_CONFIG", "JUPYTER_DATA", "JUPYTER_RUNTIME"):
         monkeypatch.setenv(f"{kind}_DIR", str(tmp_path / kind))
     settings = tmp_path / "JUPYTER_CONFIG/lab/user-settings/@jupyterlab/notebook-extension"
-    settings.mkdir(parents=True)
-    (settings / "tracker.jupyterlab-settings").write_text('{"windowingMode": "none"}')
     token = secrets.token_hex()
     options = [
         "--no-browser",
@@ -36,11 +36,14 @@ def lab(tmp_path, monkeypatch):
     server = subprocess.Popen([sys.executable, "-m", "jupyterlab", *options], cwd=tmp_path)
     info = tmp_path / f"JUPYTER_RUNTIME/jpserver-{server.pid}.json"
 
-    def open_copy(notebook):
-        shutil.copy(notebook, tmp_path)
-        return (
-            f"{json.loads(info.read_text())['url']}lab/tree/{notebook.name}?token={token}"
-        )
+    def open_copy(notebook, windowing="none"):
+        settings.mkdir(parents=True, exist_ok=True)
+        chosen = json.dumps({"windowingMode": windowing})
+        (settings / "tracker.jupyterlab-settings").write_text(chosen)
+        if not notebook.is_relative_to(tmp_path):
+            notebook = Path(shutil.copy(notebook, tmp_path))
+        name = notebook.relative_to(tmp_path).as_posix()
+        return f"{json.loads(info.read_text())['url']}lab/tree/{name}?token={token}"
 
     try:
         for _ in range(600):
@@ -58,9 +61,73 @@ def run_all(browser, url):
     tab.set_default_timeout(120_000)
     tab.goto(url)
     tab.get_by_text("| Idle").wait_for()
-    tab.get_by_role("menuitem", name="Run", exact=True).click()
-    tab.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
+    choose(tab, "Run", "Run All Cells")
     return tab
+
+
+def choose(tab, menu, item):
+    tab.get_by_role("menuitem", name=menu, exact=True).click()
+    tab.locator(".lm-Menu").get_by_text(item, exact=True).click()
+
+
+def test_a_link_reaches_its_section_in_jupyterlab(browser, lab, tmp_path):
+    """With JupyterLab's default windowing, into notebooks that are open and that are not."""
+    shutil.copytree(ROOT / "chapters", tmp_path / "chapters")
+    tab = browser.new_page(viewport={"width": 1300, "height": 700})
+    tab.set_default_timeout(120_000)
+    tab.goto(lab(tmp_path / "chapters/reference/glossary.ipynb", "contentVisibility"))
+    shown = tab.locator(".jp-NotebookPanel:visible")
+    for term, heading in [
+        ("assignment step", "With the centroids fixed: the assignment step"),
+        ("Lloyd's algorithm", "Lloyd's algorithm, with plain loops"),
+        ("k-means++", "k-means++: seeds that keep their distance"),
+    ]:
+        tab.get_by_role("tab", name="glossary.ipynb").click()
+        shown.get_by_role("link", name=term, exact=True).click()
+        expect(shown.get_by_role("heading", name=heading)).to_be_in_viewport(timeout=60_000)
+
+
+WIDGETS = """
+from lib.widgets import *
+
+def dot(ax):
+    return "A figure."
+
+def handle(panel, points):
+    panel.axes((0, 1), (0, 1))
+    return "A playground."
+
+figure(dot)
+playground(handle, "Drag.", points=Handles([[0, 0]], "point"))
+quiz(Question("Which?", right("This.", "Yes."), wrong("That.", "No.")))
+"""
+
+
+def test_a_reopened_page_says_how_to_show_its_figures(browser, lab, tmp_path):
+    page = tmp_path / "page.ipynb"
+    cell = new_code_cell(WIDGETS)
+    nbformat.write(new_notebook(cells=[cell], metadata=KERNEL_METADATA), page)
+    tab = run_all(browser, lab(page))
+    notes = tab.get_by_text(HOW_TO_RUN).locator("visible=true")
+    tab.locator(".course-quiz").wait_for()
+    expect(tab.locator(".course-rerun")).to_have_count(3)
+    expect(notes).to_have_count(0)
+
+    with tab.expect_response(
+        lambda response: response.request.method == "PUT" and "/contents/" in response.url
+    ):
+        choose(tab, "File", "Save Notebook")
+    choose(tab, "Kernel", "Shut Down Kernel")
+    tab.get_by_text("No Kernel").first.wait_for()
+    tab.close()
+    tab = browser.new_page()
+    tab.goto(lab(page))
+    notes = tab.get_by_text(HOW_TO_RUN).locator("visible=true")
+    expect(notes).to_have_count(3, timeout=120_000)
+    assert "model not found" not in tab.locator(".jp-Notebook").inner_text()
+    choose(tab, "Run", "Run All Cells")
+    expect(tab.locator(".course-quiz")).to_be_visible(timeout=120_000)
+    expect(notes).to_have_count(0)
 
 
 def test_a_labs_check_names_a_mistake_in_jupyterlab(browser, lab, tmp_path_factory):
