@@ -12,6 +12,7 @@ from nbformat import NotebookNode
 import lib
 from course.errors import CourseError
 from course.grading.marking.policy import Policy, read_policy
+from course.slide_comments import without_comments
 
 PACKAGED = Path(__file__).parent / "bundled"
 CHECKOUT = Path(__file__).parents[1]
@@ -181,8 +182,9 @@ def code_cells(notebook: NotebookNode) -> list[NotebookNode]:
 
 
 def prose_of(notebook: NotebookNode) -> str:
-    """The Markdown of all the cells."""
-    return "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    """The Markdown of all the cells, without the slides' own words."""
+    cells = [cell for cell in notebook.cells if cell.cell_type == "markdown"]
+    return "\n".join(without_comments(cell.source) for cell in cells)
 
 
 def title_of(notebook: NotebookNode) -> str:

@@ -23,6 +23,14 @@ Only = Annotated[
         help="Preview: run only this page or folder, and show only the prose of the rest. Repeatable."
     ),
 ]
+Names = Annotated[
+    list[str] | None,
+    typer.Argument(
+        help="Parts or lessons, by path, name or title.",
+        metavar="[PART_OR_LESSON]...",
+        show_default="all",
+    ),
+]
 
 
 @app.command()
@@ -106,15 +114,16 @@ def pdf(
 
 @app.command()
 def slides(
+    names: Names = None,
     out: Annotated[
         Path | None, typer.Option(help="The folder to write.", show_default="_build/slides")
     ] = None,
 ) -> None:
-    """Make a lecture deck for each part, from the cells that are tagged `slide`."""
+    """Make a lecture deck for each lesson, and an index of them."""
     from course.book import find_book
     from course.handouts.slides import write_decks
 
-    for deck in write_decks(find_book(), out):
+    for deck in write_decks(find_book(), out, names or []):
         typer.echo(deck.as_uri())
 
 

@@ -1,6 +1,7 @@
 """Run notebooks, each in a fresh kernel, on every core."""
 
 import copy
+import json
 import os
 import re
 import sys
@@ -14,14 +15,17 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from course.book import Book, code_cells
 from course.cores import usable_cores
 from course.errors import CourseError
+from course.slide_comments import FieldValues, evaluating, fields_of
 
 TENSORFLOW_TAG = "needs-tensorflow"
+FIELDS_AFTER = "fields_after"  # in the metadata of a cell that evaluates fields
 CELL_SECONDS = 900
 FILES_PER_KERNEL = 40  # its sockets and pipes hold about 30 open
 KERNEL_METADATA = {
@@ -84,13 +88,36 @@ def run_notebook(
         except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
             plain = re.sub(r"\x1b\[[\d;]*m", "", str(error))
             raise CourseError(f"{book.name(page)} failed.\n{plain}") from None
-    for number, cell in enumerate(code_cells(notebook), 1):
+    own = [cell for cell in code_cells(notebook) if FIELDS_AFTER not in cell.metadata]
+    for number, cell in enumerate(own, 1):
         for output in cell.outputs:
             if output.get("name") == "stderr":
                 raise CourseError(
                     f"{book.name(page)}: code cell {number} gave a warning.\n{output.text}"
                 )
     return notebook
+
+
+def run_with_fields(
+    book: Book,
+    page: Path,
+    notebook: NotebookNode,
+    variables: Mapping[str, str] | None = None,
+) -> tuple[NotebookNode, FieldValues]:
+    """The page's code cells with new outputs, and the values of the fields on its slides."""
+    cells = code_cells(notebook)
+    for after, fields in sorted(fields_of(notebook.cells).items(), reverse=True):
+        cells.insert(
+            after, new_code_cell(evaluating(fields), metadata={FIELDS_AFTER: after})
+        )
+    ran = run_notebook(book, page, NotebookNode(notebook, cells=cells), variables)
+    values = {
+        str(cell.metadata[FIELDS_AFTER]): json.loads(cell.outputs[-1].text.splitlines()[-1])
+        for cell in ran.cells
+        if FIELDS_AFTER in cell.metadata
+    }
+    ran.cells = [cell for cell in ran.cells if FIELDS_AFTER not in cell.metadata]
+    return ran, values
 
 
 def for_each_page(book: Book, pages: Sequence[Path], work: Callable[[Path], None]) -> None:

@@ -54,9 +54,18 @@ def cell_html(cell: NotebookNode) -> str:
         return ""
     if cell.cell_type == "markdown":
         return MARKDOWN.render(cell.source)
-    is_hidden = {"hide-input", "remove-input"} & tags(cell)
-    code = "" if is_hidden else f"<pre><code>{_coloured(cell.source)}</code></pre>"
-    return code + "".join(map(_output_html, cell.outputs))
+    return code_html(cell) + outputs_html(cell)
+
+
+def code_html(cell: NotebookNode, even_if_hidden: bool = False) -> str:
+    """A code cell's source."""
+    is_hidden = {"hide-input", "remove-input"} & tags(cell) and not even_if_hidden
+    return "" if is_hidden else f"<pre><code>{_coloured(cell.source)}</code></pre>"
+
+
+def outputs_html(cell: NotebookNode) -> str:
+    """What a code cell shows or prints."""
+    return "".join(map(_output_html, cell.outputs))
 
 
 def _output_html(output: NotebookNode) -> str:

@@ -1,7 +1,8 @@
 """Pages as they ran for the site, kept until something that they depend on changes.
 
 A page depends on its code, the files beside it, the installed packages, `lib`'s data, and those modules of
-`lib` that it imported. Prose is not part of that, so editing it runs nothing.
+`lib` that it imported. Prose is not part of that, so editing it runs nothing. The values of the
+slides' fields are recorded along the way, and only a deck asks for one that is missing.
 """
 
 import ast
@@ -20,10 +21,16 @@ import nbformat
 from nbformat import NotebookNode
 
 from course.book import Book, code_cells, read_notebook
-from course.execution import KERNEL_METADATA, for_each_page, needs_tensorflow, run_notebook
+from course.execution import (
+    KERNEL_METADATA,
+    for_each_page,
+    needs_tensorflow,
+    run_with_fields,
+)
 from course.files import write_whole
 from course.fitting import fitted
 from course.site.cells import RUNTIME, is_visible, rehearse
+from course.slide_comments import FieldValues, fields_of, remove_comments
 from lib.widgets.output import FRAMES_TYPE, SITE_VARIABLE
 
 LIST_IMPORTS = """\
@@ -77,9 +84,8 @@ class PageCache:
         key, start = self._key(page, notebook), time.perf_counter()
         obstacles = rehearse(self.book, notebook)
         notebook.cells.append(nbformat.v4.new_code_cell(LIST_IMPORTS))
-        *cells, listing = code_cells(
-            run_notebook(self.book, page, notebook, {SITE_VARIABLE: "1"})
-        )
+        ran, fields = run_with_fields(self.book, page, notebook, {SITE_VARIABLE: "1"})
+        *cells, listing = code_cells(ran)
         files = [
             Path(file).resolve()
             for file in ast.literal_eval(listing.outputs[0].text)
@@ -99,13 +105,38 @@ class PageCache:
             "frames": frames,
             "seconds": time.perf_counter() - start,
             "obstacles": obstacles,
+            "fields": fields,
             "outputs": [cell.outputs for cell in cells],
         }
         write_whole(self._path(page), json.dumps(record).encode())
 
-    def executed(self, page: Path) -> NotebookNode:
+    def update_fields(self, pages: Iterable[Path]) -> None:
+        """Evaluate the fields that are new on fresh pages. That needs no frames, so it is quick."""
+
+        def lacks_a_field(page: Path) -> bool:
+            known = self.fields(page)
+            return any(
+                field not in known.get(str(after), {})
+                for after, fields in fields_of(read_notebook(page).cells).items()
+                for field in fields
+            )
+
+        def evaluate(page: Path) -> None:
+            _, fields = run_with_fields(self.book, page, read_notebook(page))
+            record = {**self._record(page), "fields": fields}
+            write_whole(self._path(page), json.dumps(record).encode())
+
+        for_each_page(self.book, list(filter(lacks_a_field, pages)), evaluate)
+
+    def fields(self, page: Path) -> FieldValues:
+        """The recorded values of the fields on the page's slides."""
+        return self._record(page).get("fields", {})
+
+    def executed(self, page: Path, with_slides: bool = False) -> NotebookNode:
         """The page with today's prose and the recorded outputs."""
         notebook = read_notebook(page)
+        if not with_slides:
+            remove_comments(notebook.cells)
         notebook.metadata.update(KERNEL_METADATA)
         for cell, outputs in zip(
             code_cells(notebook), self._record(page)["outputs"], strict=True

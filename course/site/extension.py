@@ -12,6 +12,7 @@ from course.book import read_notebook
 from course.fitting import fitted
 from course.site import assets, cells, identity, launch, predictions, progress, search
 from course.site.cache import PageCache
+from course.slide_comments import remove_comments
 from lib.widgets.output import FRAME_PREFIX
 
 FRAMES_FOLDER = "_frames"
@@ -35,6 +36,7 @@ class Pages:
         else:  # a preview keeps only the prose of the other pages
             notebook = fitted(self.cache.book, page, read_notebook(page))
             notebook.cells = [c for c in notebook.cells if c.cell_type == "markdown"]
+            remove_comments(notebook.cells)
         source[0] = nbformat.writes(notebook)
 
 

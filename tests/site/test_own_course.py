@@ -109,7 +109,7 @@ def test_the_handouts_name_their_author_and_print_korean(own, browser):
     assert "Kim&<Lee>·2027봄<spring>" in texts[0] and len(sheets[0].images) == 1
     assert "thisp.5" in texts[3] and texts[4].startswith("5우리실험실·펌프")
     own.succeed("course", "slides")
-    deck = (own.root / "_build/slides/chapters.html").read_text("utf-8")
+    deck = (own.root / "_build/slides/b.html").read_text("utf-8")
     assert "Kim &amp; &lt;Lee&gt; · 2027 봄" in deck and "data:image/png" in deck
 
 

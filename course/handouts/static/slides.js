@@ -1,30 +1,39 @@
 // Starts the deck, and sets each slide in the largest type that fits.
 "use strict";
 
-// A paragraph reads better from the back of a room with each sentence on a line of its own.
-function separateSentences(paragraph) {
-  for (const text of [...paragraph.childNodes].filter((node) => node instanceof Text)) {
-    const [first, ...rest] = text.data.split(/(?<=[.?!]["”)]?)\s+(?![a-z]+\b(?!-)|\()/);
-    const follows = /^\s+([A-Z]|$)/.test(first) && /[.?!]$/.test(text.previousSibling?.textContent);
-    const gap = () => Object.assign(document.createElement("span"), { className: "sentence-gap" });
-    text.replaceWith(...(follows ? [gap()] : []), first, ...rest.flatMap((sentence) => [gap(), sentence]));
-  }
-}
-
 function fit(slide) {
   const content = slide.querySelector(".content");
   if (!content) return;
   const title = slide.querySelector("h2");
   for (let size = 40; title.scrollWidth > title.clientWidth && size > 12; ) title.style.fontSize = `${--size}px`;
-  const overflows = () => content.scrollHeight > 610 || content.scrollWidth > content.clientWidth;
+  const overflows = () => content.scrollHeight > content.clientHeight || content.scrollWidth > content.clientWidth;
   const answers = content.querySelectorAll(".feedback");
   const longest = [...answers].sort((a, b) => b.textContent.length - a.textContent.length)[0];
   if (longest) longest.style.display = "block";
-  for (let size = content.querySelector("figure, pre, table") ? 30 : 36; size >= 12; size--) {
+  for (let size = content.querySelector("figure") ? 28 : 34; size >= 12; size--) {
     content.style.fontSize = `${size}px`;
     if (!overflows()) break;
   }
   if (longest) longest.style.display = "";
+}
+
+// The controls follow from the step alone, whichever way it was reached.
+function showStep() {
+  const slide = Reveal.getCurrentSlide();
+  const answer = slide.querySelector(".option:has(.right) input");
+  if (answer) {
+    answer.form.reset();
+    answer.checked = Boolean(slide.querySelector(".step.visible"));
+  }
+  const settings = [...slide.querySelectorAll("[data-setting]")];
+  const now = settings.findLast((step) => step.matches(".visible")) ?? settings[0];
+  if (!now) return;
+  slide.querySelectorAll(".explore .control").forEach((control, i) => {
+    const stop = JSON.parse(now.dataset.setting)[i];
+    const input = control.querySelector(`[type=range], [value="${stop}"]`);
+    Object.assign(input, input.type === "range" ? { value: stop } : { checked: true });
+    input.dispatchEvent(new Event("input", { bubbles: true }));
+  });
 }
 
 // The up and down arrows move the slide's main control, so a lecturer needs no mouse.
@@ -57,10 +66,11 @@ window.deckReady = Promise.all([
   }),
   mathsReady,
 ]).then(async () => {
-  document.querySelectorAll(".content:not(:has(figure)) > p").forEach(separateSentences);
   await document.fonts.ready;
   Reveal.on("slidechanged", (event) => fit(event.currentSlide));
   fit(Reveal.getCurrentSlide());
+  for (const event of ["slidechanged", "fragmentshown", "fragmenthidden"]) Reveal.on(event, showStep);
+  showStep();
 });
 
 for (const form of document.forms) form.dataset.preventSwipe = "";
