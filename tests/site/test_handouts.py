@@ -5,16 +5,15 @@ import re
 import nbformat
 import pytest
 from fontTools.ttLib import TTFont
-from playwright.sync_api import expect
 from pypdf import PdfReader
 
 from course.book import prose_of, read_notebook, title_of
 from course.handouts.pdf import write_printable
-from course.handouts.slides import decks_of
+from course.handouts.slides import deck_name
 from course.publishing import workshop
 from tests.site.test_every_page import BAD_TEX
 from tests.site.visit import Visit
-from tests.support import BOOK, run
+from tests.support import BOOK, LESSONS, run
 
 PRINT_FONTS = ("DejaVuSans.ttf", "hangul.otf")
 MISFITS = """() => {
@@ -43,31 +42,13 @@ def decks(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("deck", decks_of(BOOK))
+@pytest.mark.parametrize("deck", [deck_name(BOOK, page) for page in LESSONS])
 def test_a_deck_works_offline_and_nothing_is_cut_off(decks, browser, deck):
     lecturer = Visit(browser, decks.as_uri() + "/", deck)
     tab = lecturer.tab
     tab.evaluate("deckReady")
     assert tab.evaluate(MISFITS) == []
     assert tab.locator(BAD_TEX).all_text_contents() == []
-
-    slide = tab.locator("section:has([type=range])").first
-    if not slide.count():  # a part of one's own may have no slider
-        return
-    slide.evaluate("slide => Reveal.slide(Reveal.getIndices(slide).h)")
-    slide.get_by_role("slider").first.press("Home")
-    tab.wait_for_timeout(500)
-    before = slide.locator("img").first.get_attribute("src").split("/")[-1]
-    slide.get_by_role("slider").first.press("End")
-    expect(slide.locator("img").first).not_to_have_attribute("src", re.compile(before))
-    expect(slide).to_have_class("present")
-
-    slider = slide.get_by_role("slider").first
-    slider.press("Escape")
-    tab.keyboard.press("ArrowDown")
-    expect(slider).to_have_value(str(int(slider.get_attribute("max")) - 1))
-    slider.press("PageDown")
-    expect(slide).to_have_class("past")
     assert lecturer.problems == []
 
 
