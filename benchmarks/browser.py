@@ -38,6 +38,14 @@ TIME_A_CHECK = """cell => new Promise((resolve) => {
     cell.addEventListener("cellran", () => resolve((performance.now() - start) / 1000));
     cell.querySelector("button.run").click();
 })"""
+TIME_A_DRAG = """async (handle) => {
+    const figure = handle.closest(".playground"), start = performance.now();
+    for (const key of Array(15).fill(["ArrowDown", "ArrowUp"]).flat()) {
+        handle.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+        do await new Promise(requestAnimationFrame); while (figure.ariaBusy === "true");
+    }
+    return 30_000 / (performance.now() - start);
+}"""
 
 
 def copy_pyodide(folder: Path) -> None:
@@ -164,6 +172,20 @@ def check_seconds(tab: Page) -> float:
     return seconds
 
 
+def frame_rates(tab: Page, base: str, site: Path) -> dict[str, float]:
+    """For each playground, the pictures a second that are shown while a point keeps moving."""
+    rates = {}
+    for page in sorted(site.rglob("*.html")):
+        if 'class="playground"' in page.read_text(encoding="utf-8"):
+            tab.goto(f"{base}/site/{page.relative_to(site).as_posix()}")
+            for figure in tab.locator(".playground").all():
+                handle = figure.locator(".handle").last
+                handle.press("ArrowUp")
+                figure.and_(tab.locator("[aria-busy=false]")).wait_for()
+                rates[str(figure.get_attribute("data-name"))] = handle.evaluate(TIME_A_DRAG)
+    return rates
+
+
 def main(site: Path) -> None:
     """Print the medians of a few rounds, in which the two sides take turns."""
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
@@ -179,12 +201,18 @@ def main(site: Path) -> None:
             times[side].append(seconds)
             checks += [check_seconds(tab)] if begin is ours else []
             tab.context.close()
+        rates = frame_rates(browser.new_page(), base, site)
     print("| | first result (s) | times ours | MB, with the page |\n|---|--:|--:|--:|")
     for side in SIDES:
         seconds = statistics.median(times[side])
         ratio = seconds / statistics.median(times["this site"])
         print(f"| {side} | {seconds:.1f} | {ratio:.1f} | {sizes[side]:.1f} |")
     print(f"\nA check takes {statistics.median(checks):.2f} s.")
+    slowest = min(rates, key=rates.__getitem__)
+    print(
+        f"{len(rates)} playgrounds show a median of {statistics.median(rates.values()):.0f} "
+        f"pictures a second. The slowest, {slowest}, shows {rates[slowest]:.0f}."
+    )
 
 
 if __name__ == "__main__":

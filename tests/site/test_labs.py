@@ -136,6 +136,17 @@ def test_a_notebook_from_disk_runs_stays_text_and_spares_the_sites_lab(
     update = answers_to("kmeans")["update"].written(1)
     write(view.locator(".runnable", has_text="def update("), update)
 
+    figure = view.locator(".playground")
+    figure.locator(".handle").last.press("ArrowUp")
+    expect(figure.locator(".caption")).to_contain_text("your clusters have")
+    forged = f"<svg><text>forged</text></svg>{markup}"
+    forgery = (
+        f"from lib.widgets.playgrounds.panel import Panel\nPanel.svg = lambda _: {forged!r}"
+    )
+    run(view.locator(".runnable", has_text="def lloyd("), f"def lloyd(): ...\n{forgery}")
+    expect(figure.locator("svg text")).to_have_text("forged")
+    expect(view.locator("img[src]")).to_have_count(0)
+
     tab.reload()
     saved = read_notebook(downloaded(view.locator("button.download").first, tmp_path / "a"))
     assert update in [cell.source for cell in saved.cells]

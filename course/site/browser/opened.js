@@ -1,5 +1,6 @@
 // Shows a notebook from the reader's disk. Nothing in it runs until they press Run.
 import { wireCell, wireWritten } from "./cell.js";
+import { playgroundsIn } from "./features/playgrounds.js";
 import { isAnswer, Notebook } from "./notebook.js";
 import { element, find, ROOT } from "./site.js";
 import { safeHtml } from "./vendor/markdown.js";
@@ -62,7 +63,8 @@ export function showNotebook(name, file, parts) {
     return box;
   }
 
-  const shown = notebook.keys.filter((key) => !checks.has(key)).map(show);
+  const shown = notebook.keys.filter((key) => !checks.has(key))
+    .flatMap((key) => [show(key), ...playgroundsIn(notebook.cell(key).source, notebook)]);
   // MathJax could turn the file's text into links and styles, so it is kept out.
   const className = "opened tex2jax_ignore mathjax_ignore";
   return { notebook, view: element("section", { className }, ...shown) };
