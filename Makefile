@@ -6,7 +6,7 @@ SCRIPTS := --config course/site/browser/deno.json course/site/browser lib/widget
 	course/grading/marking/static/marking.js course/grading/running/chromium.js
 SYNC := $(UV) sync --locked --python $(PYTHON)
 
-.PHONY: benchmark book pdf slides serve lab test test-tensorflow lint lock setup setup-all browser
+.PHONY: benchmark book check pdf slides serve lab test test-tensorflow lint lock setup setup-all browser
 
 book: setup
 	$(BIN)/course build
@@ -24,8 +24,12 @@ lab: setup-all
 	$(BIN)/jupyter lab index.ipynb
 
 test: setup-all browser
-	$(BIN)/course build
 	$(BIN)/pytest -n auto
+
+# The linters, and the tests that run no page and grade no class.
+check: lint
+	$(BIN)/pytest -n auto tests/algorithms tests/widgets tests/notebooks/test_page_form.py \
+		$(patsubst %,tests/grading/test_%.py,credit intake own_questions policy questions self_check written)
 
 test-tensorflow: $(UV)
 	$(SYNC) --project $(TENSORFLOW)

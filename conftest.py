@@ -8,6 +8,9 @@ import pytest
 
 ROOT = Path(__file__).parent
 
+if (ROOT / "tests/notebooks").is_dir():  # the students' copy has no tests but its pages
+    pytest_plugins = ["tests.notebooks.after_the_page"]
+
 # Kernels inherit these: this checkout's lib, and one thread each since workers fill the cores.
 os.environ["PYTHONPATH"] = os.pathsep.join(
     filter(None, [str(ROOT), os.getenv("PYTHONPATH")])

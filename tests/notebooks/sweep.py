@@ -3,15 +3,32 @@
 import gc
 import re
 
+import nbformat
+from IPython.utils.capture import capture_output
+
 from lib.labs.calling import Attempt
 from lib.labs.exercises import Exercises
 from lib.labs.judging import judge
 from lib.widgets.live import LiveFigure
+from lib.widgets.output import SUMMARY_TYPE
 from lib.widgets.playgrounds.showing import SHOWN
 
 
+def examine(path, page):
+    """What a reader does after Run All: move the controls, and run the worked solutions."""
+    cells = nbformat.read(path, 4).cells
+    outputs = [one.get("data", {}) for cell in cells for one in cell.get("outputs", [])]
+    sweep([data[SUMMARY_TYPE] for data in outputs if SUMMARY_TYPE in data])
+    prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    folded = "\n".join(re.findall("<details>.*?</details>", prose, re.DOTALL))
+    for solution in re.findall("```python\n(.*?)```", folded, re.DOTALL):
+        with capture_output(stderr=False):
+            exec(solution, page)
+    assert_solved(page)
+
+
 def sweep(stored_summaries):
-    """Move every live control through its range, as a reader would after Run All."""
+    """Move every live control to both ends. The site's build draws the settings between."""
     figures = [thing for thing in gc.get_objects() if type(thing) is LiveFigure]
     drawings = [*(figure.drawing for figure in figures), *SHOWN.values()]
     now = sorted(drawing.summary() for drawing in drawings)
@@ -22,16 +39,22 @@ def sweep(stored_summaries):
         name = figure.drawing.draw.__name__
         _assert_nothing_is_cut_off(figure)
         for widget in figure.inputs:
-            start, pictures = widget.index, set()
-            for index in range(len(widget.options)):
-                widget.index = index
-                pictures.add(tuple(re.findall('src="(.*?)"', figure.picture.value)))
-                if index in (0, len(widget.options) - 1):
-                    _assert_nothing_is_cut_off(figure)
-            widget.index = start
-            assert len(pictures) > 1, (
+            start, last = widget.index, len(widget.options) - 1
+            first = _picture_at(start, widget, figure)
+            for end in {0, last} - {start}:
+                _picture_at(end, widget, figure)
+                _assert_nothing_is_cut_off(figure)
+            others = (_picture_at(index, widget, figure) for index in range(last, -1, -1))
+            assert any(picture != first for picture in others), (
                 f"{name}: {widget.description} does not change the picture."
             )
+            widget.index = start
+
+
+def _picture_at(index, widget, figure):
+    widget.index = index
+    assert "could not be drawn" not in figure.text, figure.text
+    return re.findall('src="(.*?)"', figure.picture.value)
 
 
 def assert_solved(page):

@@ -35,6 +35,18 @@ def test_changed_plotted_data_fails_though_the_caption_is_the_same(course):
     assert "mismatch 'text/x-figure-summary'" in failure(course, PAGE)
 
 
+def test_a_live_figure_that_a_later_cell_changes_fails(scratch):
+    shutil.copytree(ROOT / "tests/notebooks", scratch.root / "tests/notebooks")
+    figure = "from lib.widgets import Slider, explore\nslope = 1\n"
+    figure += (
+        "def line(ax, height):\n    ax.plot([0, height * slope])\n    return 'A line.'\n"
+    )
+    figure += "explore(line, height=Slider('height', [1, 2, 3]))"
+    page = scratch.write("chapters/new", "# New", figure, "slope = 2")
+    scratch.succeed("course", "refresh", page)
+    assert "A later cell changes a variable" in failure(scratch, page)
+
+
 def test_a_notebook_without_outputs_is_refused_until_it_is_refreshed(scratch):
     page = scratch.write("chapters/new", "# New", "print(6 * 7)")
     assert "no stored outputs" in failure(scratch, page)

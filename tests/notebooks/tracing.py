@@ -21,6 +21,7 @@ STEPS = {
     "fit_robust_gaussian": ["concentrate", "reweight"],
     "log_density": ["log_kernel_sum"],
 }
+ALL_STEPS = {step for steps in STEPS.values() for step in steps}
 
 
 class Trace:
@@ -38,8 +39,9 @@ class Trace:
     def _enter(self, frame, *_):
         if frame.f_code.co_filename.startswith(LIB):
             callers = self.callers[frame.f_code]
-            while (frame := frame.f_back) and frame.f_code.co_filename.startswith(LIB):
-                callers.add(frame.f_code.co_name)
+            if frame.f_code.co_name in ALL_STEPS:
+                while (frame := frame.f_back) and frame.f_code.co_filename.startswith(LIB):
+                    callers.add(frame.f_code.co_name)
 
     def assert_that_the_listings_ran(self):
         sys.settrace(None)

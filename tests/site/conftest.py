@@ -1,5 +1,6 @@
 import pytest
 import yaml
+from filelock import FileLock
 from playwright.sync_api import expect
 
 from course.site.serving import start_server
@@ -10,13 +11,15 @@ expect.set_options(timeout=30_000)  # for a loaded machine
 
 
 @pytest.fixture(scope="session")
-def site(request, tmp_path_factory):
-    """The real book, built. When `-k` picks some pages, the others are not run."""
+def site(request, tmp_path_factory, worker_id):
+    """The real book, built once for all workers. When `-k` picks some pages, the others are not run."""
     chosen = [item.callspec for item in request.session.items if hasattr(item, "callspec")]
     pages = {call.params["page"] for call in chosen if "page" in call.params}
     pages |= {ROOT / "index.ipynb", ROOT / "chapters/kmeans/two-steps.ipynb"}
     only = [] if pages == set(BOOK.pages()) else [f"--only={page}" for page in pages]
-    folder = tmp_path_factory.mktemp("www") / SUB_PATH
+    own = tmp_path_factory.getbasetemp()
+    shared = own if worker_id == "master" else own.parent
+    folder = shared / "www" / SUB_PATH
     # Some tests need a certain page, which an instructor may have dropped.
     contents = yaml.safe_load(BOOK.contents.read_bytes())
     if dropped := sorted(pages - set(BOOK.pages())):
@@ -24,8 +27,10 @@ def site(request, tmp_path_factory):
         (contents.get("parts") or [contents])[-1]["chapters"] += chapters
     toc = tmp_path_factory.mktemp("contents") / "_toc.yml"
     toc.write_text(yaml.safe_dump(contents))
-    result = run("course", "build", "--out", folder, "--toc", toc, *only)
-    assert result.returncode == 0, result.stdout
+    with FileLock(shared / "www.lock"):
+        if not folder.exists():
+            result = run("course", "build", "--out", folder, "--toc", toc, *only)
+            assert result.returncode == 0, result.stdout
     return folder
 
 
