@@ -39,11 +39,11 @@ def show_widget(widget: Any, text: str, summary: str | None = None) -> None:
     text = f"{text}\n{HOW_TO_RUN}"
     bundle = {WIDGET_TYPE: widget.get_view_spec(), "text/plain": text}
     show(bundle if summary is None else {**bundle, SUMMARY_TYPE: summary})
-    if _has_reader():
+    if has_reader():
         show({"text/html": NOTE % escape(text)})
 
 
-def _has_reader() -> bool:
+def has_reader() -> bool:
     """A front end offers to answer `input()`. nbval and the build do not."""
     from IPython import get_ipython
 

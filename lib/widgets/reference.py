@@ -2,14 +2,12 @@
 
 import inspect
 import re
+import textwrap
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from ipywidgets import HTML
-from markdown_it import MarkdownIt
-
-from lib.widgets.output import building_site, show, show_widget
+from lib.widgets.output import building_site, has_reader, show
 
 LESSON = re.compile(r"Lesson: chapters/(\S+\.ipynb)\.?")
 
@@ -17,8 +15,12 @@ LESSON = re.compile(r"Lesson: chapters/(\S+\.ipynb)\.?")
 def api(module: ModuleType) -> None:
     """Show the call and the docstring of each of a module's public names."""
     things = [getattr(module, name) for name in module.__all__]
-    entries = [_entry(thing) for thing in things if inspect.isfunction(thing)]
-    entries += [_entry(thing) for thing in things if inspect.isclass(thing)]
+    functions: list[Any] = list(filter(inspect.isfunction, things))
+    entries = [
+        f'<span id="{module.__name__}.{thing.__name__}"></span>\n\n'
+        + _entry(thing, _lesson(thing, functions))
+        for thing in [*functions, *filter(inspect.isclass, things)]
+    ]
     _show_markdown("\n\n".join(entries), f"the reference of {module.__name__}")
 
 
@@ -30,8 +32,25 @@ def data_credits() -> None:
     _show_markdown(credits.partition("\n")[2], "the data credits")
 
 
-def _entry(thing: Any) -> str:
-    parts = [f"```python\n{_call(thing)}\n```", *_description(inspect.getdoc(thing) or "")]
+def _lesson(thing: Any, functions: list[Any]) -> str:
+    """The one that its docstring names. A class may take that of a function in its file."""
+    makers = [one for one in functions if one.__module__ == thing.__module__]
+    makers.sort(key=lambda one: thing.__name__ not in str(inspect.signature(one)))
+    for source in [thing, *makers] if inspect.isclass(thing) else [thing]:
+        if named := LESSON.search(inspect.getdoc(source) or ""):
+            return named[1]
+    return ""
+
+
+def _entry(thing: Any, lesson: str = "") -> str:
+    prose, prompt, example = (inspect.getdoc(thing) or "").partition(">>>")
+    link = f" [Read the lesson](../{lesson})." if lesson else ""
+    parts = [
+        f"```python\n{_call(thing)}\n```",
+        _prose(LESSON.sub("", prose).strip()) + link,
+    ]
+    if prompt:
+        parts.append(f"```pycon\n{prompt}{example}\n```")
     if inspect.isclass(thing):
         members = [f"- `.{field}`" for field in _fields(thing)]
         for name, member in inspect.getmembers(thing):
@@ -48,32 +67,39 @@ def _entry(thing: Any) -> str:
     return "\n\n".join(parts)
 
 
-def _description(docstring: str) -> list[str]:
-    """The docstring's prose, a link to its lesson, and its example as code."""
-    prose, prompt, example = docstring.partition(">>>")
-    prose = LESSON.sub(r"[Read the lesson](../\1).", _prose(prose.strip()))
-    return [prose, f"```pycon\n{prompt}{example}\n```"] if prompt else [prose]
-
-
 def _fields(thing: Any) -> list[str]:
     """Of a dataclass or a named tuple."""
     names = getattr(thing, "__dataclass_fields__", None) or getattr(thing, "_fields", ())
     return [name for name in names if not name.startswith("_")]
 
 
+class _Written(str):
+    """A default that a signature prints as it is."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
 def _call(thing: Any) -> str:
     """The signature without its types, which the docstring gives in words."""
-    if inspect.isclass(thing):
-        return f"class {thing.__name__}"
-    arguments = [
-        str(p.replace(annotation=p.empty))
-        if p.default is p.empty
-        else f"{name}={getattr(p.default, '__name__', None) or repr(p.default)}"
-        for name, p in inspect.signature(thing).parameters.items()
-        if name != "self"
+    name = f"class {thing.__name__}" if inspect.isclass(thing) else thing.__name__
+    if inspect.isclass(thing) and issubclass(thing, BaseException):
+        return name
+    parameters = [
+        one.replace(annotation=one.empty, default=_default(one))
+        for one in inspect.signature(thing).parameters.values()
+        if one.name != "self"
     ]
-    line = f"{thing.__name__}({', '.join(arguments)})"
-    return line if len(line) <= 90 else line.replace(", ", ",\n    ")
+    return textwrap.fill(
+        f"{name}{inspect.Signature(parameters)}", 88, subsequent_indent="    "
+    )
+
+
+def _default(parameter: inspect.Parameter) -> Any:
+    is_named = parameter.default is not parameter.empty and callable(parameter.default)
+    return _Written(parameter.default.__name__) if is_named else parameter.default
 
 
 def _prose(docstring: str) -> str:
@@ -87,9 +113,6 @@ def _prose(docstring: str) -> str:
 
 
 def _show_markdown(markdown: str, what: str) -> None:
-    if building_site():
-        show({"text/markdown": markdown})
-    else:
-        show_widget(
-            HTML(MarkdownIt("js-default").render(markdown)), f"Run this cell to see {what}."
-        )
+    """JupyterLab follows the links of Markdown, but not those of a widget. A notebook stores text."""
+    text = {"text/plain": f"Choose Run > Run All Cells to see {what}."}
+    show({"text/markdown": markdown} if building_site() or has_reader() else text)
