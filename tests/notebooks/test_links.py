@@ -15,7 +15,7 @@ def links_on(page):
 def test_every_link_names_a_heading_as_jupyterlab_does(page):
     for link in links_on(page):
         assert link.page.is_file(), link
-        if link.fragment and page.stem != "lab":
+        if link.fragment:
             assert link.heading, link
             assert link.fragment == link.heading.in_jupyter, "`course refresh` mends this"
 
