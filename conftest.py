@@ -18,7 +18,7 @@ os.environ["PYTHONPATH"] = os.pathsep.join(
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
 # Where the course is published must not change what the tests find.
-for variable in ("COURSE_REPOSITORY", "COURSE_BRANCH", "COURSE_JUPYTERHUB"):
+for variable in ("COURSE_REPOSITORY", "COURSE_BRANCH", "COURSE_JUPYTERHUB", "COURSE_SITE"):
     os.environ.pop(variable, None)
 
 

@@ -25,6 +25,7 @@ jobs:
         env:
           COURSE_BRANCH: ${{ github.ref_name }}
           COURSE_JUPYTERHUB: ${{ vars.COURSE_JUPYTERHUB }}
+          COURSE_SITE: ${{ vars.COURSE_SITE }}
       - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html

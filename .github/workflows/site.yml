@@ -32,6 +32,7 @@ jobs:
         env:
           COURSE_REPOSITORY: ${{ vars.COURSE_REPOSITORY }}
           COURSE_JUPYTERHUB: ${{ vars.COURSE_JUPYTERHUB }}
+          COURSE_SITE: ${{ vars.COURSE_SITE }}
       - if: matrix.python == '3.11' && github.ref == 'refs/heads/main'
         uses: actions/upload-pages-artifact@v5
         with:

@@ -15,6 +15,7 @@ from course.book import Book, notebooks_in
 from course.errors import CourseError
 from course.publishing import cache_folder, publish, work_folder, workshop
 from course.site.cache import PageCache
+from course.site.downloads import write_downloads
 from course.site.extension import FRAMES_FOLDER, Pages
 from course.site.python import write_python
 from lib.figures.garbage import no_collecting
@@ -40,6 +41,7 @@ def build_site(book: Book, out: Path | None = None, only: Sequence[Path] = ()) -
         cache.copy_frames(pages, built / FRAMES_FOLDER)
         cache.prune()
         write_python(book, built)
+        write_downloads(book, built)
         publish(built, site, is_ours=out is None)
     return site
 

@@ -12,6 +12,7 @@ from course.book import read_notebook
 from course.fitting import fitted
 from course.site import assets, cells, identity, launch, predictions, progress, search
 from course.site.cache import PageCache
+from course.site.downloads import for_download
 from course.slide_comments import remove_comments
 from lib.widgets.output import FRAME_PREFIX
 
@@ -31,7 +32,8 @@ class Pages:
             return
         if page in self.ran:
             notebook = self.cache.executed(page)
-            cells.write_cells(notebook, Path(app.outdir), docname)
+            alone = for_download(self.cache.book, page, notebook)
+            cells.write_cells(alone, Path(app.outdir), docname)
             cells.mark_cells(notebook, self.cache.obstacles(page))
         else:  # a preview keeps only the prose of the other pages
             notebook = fitted(self.cache.book, page, read_notebook(page))

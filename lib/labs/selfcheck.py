@@ -3,11 +3,13 @@
 import copy
 import inspect
 import io
+import json
 from collections.abc import Mapping
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from functools import partial
 from html import escape
+from pathlib import Path
 from types import CodeType
 from typing import Any
 
@@ -131,11 +133,24 @@ class _Message:
     def _repr_html_(self) -> str | None:
         if not self.verdict.page:
             return None
+        section = escape(self.verdict.section)
+        link = self._link() if self.site else self._link_in_jupyter()
+        place = f'<a href="{escape(link)}">{section}</a>' if link else f"“{section}”"
         return (
             f'<p style="white-space: pre-wrap">{escape(self.text)}\n'
-            f'See <a href="{escape(self._link())}">{escape(self.verdict.section)}</a>, '
-            f"on the page {escape(self.verdict.page)}.</p>"
+            f"See {place}, on the page {escape(self.verdict.page)}.</p>"
         )
+
+    def _link_in_jupyter(self) -> str:
+        """A lab that was handed out has no lesson beside it, and so no link."""
+        file, section = f"../{self.verdict.page}.ipynb", self.verdict.section
+        if not Path(file).is_file():
+            return ""
+        if not section.isascii():  # JupyterLab finds such a heading only by its cell
+            for cell in json.loads(Path(file).read_bytes())["cells"]:
+                if f"# {section}" in "".join(cell["source"]) and "id" in cell:
+                    return f"{file}#cell-id={cell['id']}"
+        return self._link()
 
     def _link(self) -> str:
         return section_link(self.verdict.page, self.verdict.section, self.site)

@@ -125,10 +125,23 @@ def test_an_unpaired_line_marker_is_refused(source):
 
 
 def test_a_release_for_a_site_links_to_it():
-    student = copies_of(master("kmeans"), "https://example.org/course").student
+    student = copies_of(master("kmeans", ROOT), "https://example.org/course").student
     prose = "".join(cell.source for cell in student.cells if cell.cell_type == "markdown")
     assert "](https://example.org/course/chapters/kmeans/two-steps.html)" in prose
+    assert "/chapters/kmeans/choosing-k.html#outliers)" in prose
     assert "](../" not in prose
+    assert "%pip install https://example.org/course/lib.zip" in student.cells[1].source
+    assert (
+        "(https://example.org/course/chapters/kmeans/lab.html)" in student.cells[1].source
+    )
+
+
+def test_a_release_without_a_site_names_the_lessons_in_words():
+    student = copies_of(master("kmeans", ROOT), "").student
+    assert "outliers (see “Choosing k" in student.cells[0].source
+    assert "”, section “Outliers”)" in student.cells[0].source
+    assert "Open a notebook from your disk" in student.cells[1].source
+    assert not any(".ipynb" in cell.source for cell in student.cells)
 
 
 def with_the_documented_question(folder, edit=str):

@@ -13,11 +13,13 @@ from scipy import sparse
 from course.errors import CourseError
 from course.grading import authoring
 from course.grading.authoring import Lab, Mistake, partition
+from course.links import headings_of
 from instructor.answers import answers_to
 from lib.labs import SelfCheck, plain, selfcheck
-from lib.labs.judging import section_link
+from lib.labs.judging import Verdict, section_link
 from lib.labs.questions import unpack
 from tests.grading.classroom import master, namespace_of
+from tests.support import ROOT
 
 ANSWERS = answers_to("kmeans")
 
@@ -42,6 +44,22 @@ def test_a_named_mistake_has_a_hint_and_a_link(capsys):
     assert "L1 distance" in shown and "absolute differences" in shown
     assert "../kmeans/two-steps.ipynb#The-objective" in shown
     assert "https://example.org/book/chapters/kmeans/two-steps.html#the-objective" in shown
+
+
+def test_a_hint_in_jupyter_links_only_to_a_lesson_that_is_there(tmp_path, monkeypatch):
+    page = ROOT / "chapters/anomaly/gaussian.ipynb"
+    for heading in headings_of(page)[1:4]:
+        verdict = Verdict("wrong", "", page="anomaly/gaussian", section=heading.title)
+        monkeypatch.chdir(page.parent)
+        assert (
+            f'gaussian.ipynb#{heading.in_jupyter}"'
+            in selfcheck._Message("", verdict, "")._repr_html_()
+        )
+        monkeypatch.chdir(tmp_path)
+        assert (
+            f"See “{heading.title}”, on"
+            in selfcheck._Message("", verdict, "")._repr_html_()
+        )
 
 
 def test_links_to_the_site_use_the_anchors_that_sphinx_makes():

@@ -1,5 +1,8 @@
 """Written answers, and work that the grader does not see, wherever a student put them."""
 
+import json
+
+import nbformat
 import pytest
 
 from course.grading.exporting.outputs import republish
@@ -7,9 +10,10 @@ from course.grading.marking.markingpage import marking_page
 from course.grading.reading.notebooks import parse_notebook, with_helpers
 from course.grading.reading.submissions import Submission
 from course.grading.reading.written import Answer, read_prose
-from course.grading.releasing.copies import EXAM_NOTE
+from course.grading.releasing.copies import EXAM_NOTE, copies_of
 from tests.grading.classroom import LABS, as_bytes, code, filled, handed_out, master
 from tests.grading.office import grade, hand_in, own_master
+from tests.support import ROOT
 
 WORDS = "The last row keeps only 9 birds, so it says little."
 PNG = "data:image/png;base64,AAAA"
@@ -43,6 +47,13 @@ def test_nothing_is_found_in_the_lab_as_handed_out(lab):
         Answer("$$\nJ\n$$\n\n## Two"),
         "",
     )
+
+
+@pytest.mark.parametrize("site", ["", "https://example.org/course"])
+@pytest.mark.parametrize("lab", LABS)
+def test_nothing_that_a_release_adds_is_read_as_an_answer(lab, site):
+    released = json.loads(nbformat.writes(copies_of(master(lab, ROOT), site).student))
+    assert read(released, master(lab).lab.practice, lab) == (Answer(), "")
 
 
 @pytest.mark.parametrize(

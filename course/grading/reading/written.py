@@ -21,6 +21,7 @@ from course.grading.releasing.markers import (
     without_solution,
 )
 from course.grading.releasing.masters import USES_CHECK, Master, digest_of
+from course.standalone import NOTE_START, without_changes
 
 MOST_CHARACTERS = 20_000
 EMBEDDED = re.compile(
@@ -100,7 +101,7 @@ class _Copy:
         self.is_older = notebook.master != master.digest
         self.lines = [set(map(_wording, cell.source.splitlines())) for cell in self.cells]
         self.prompts: dict[str, str] = {}
-        self.handed_out = {EXAM_NOTE}
+        self.handed_out = {EXAM_NOTE, NOTE_START}
         self.blank_code: dict[str, list[str]] = {}
         for cell, question, block in placed_cells(master.notebook):
             if block == "solution" and cell.kind == "code":
@@ -285,8 +286,8 @@ def _is_sentence(line: str) -> bool:
 
 
 def _wording(line: str) -> str:
-    """A line without its links' addresses, which a release may have pointed at the site."""
-    return re.sub(r"\]\([^)]{0,500}\)", "]", line).strip()
+    """A line as it reads in the master and in every release of it."""
+    return without_changes(line).strip()
 
 
 def _first_line(text: str) -> str:

@@ -2,20 +2,19 @@
 
 import copy
 import json
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
-from urllib.parse import urljoin
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from course.book import code_cells, read_notebook
+from course.book import Book, code_cells, read_notebook
 from course.errors import CourseError
 from course.grading.reading.notebooks import METADATA_KEY
 from course.grading.releasing import markers
 from course.grading.releasing.masters import Master, digest_of
+from course.standalone import stand_alone
 from lib.labs.questions import FORMAT, pack
 from lib.labs.sealing import sealed
 
@@ -34,7 +33,6 @@ EXAM_NOTE = (
     "the answer runs, and whether its result has the right shape."
 )
 ANSWER_TAG = "otter_answer_cell"
-PAGE_LINK = re.compile(r"\]\(([\w./-]+)\.ipynb(?=[#)])")
 
 
 @dataclass(frozen=True)
@@ -45,12 +43,12 @@ class Copies:
     solution: NotebookNode
 
 
-def copies_of(master: Master, site: str = "", is_exam: bool = False) -> Copies:
-    """Both notebooks. Their links and hints lead to `site`, if there is one."""
+def copies_of(master: Master, site: str | None = None, is_exam: bool = False) -> Copies:
+    """Both notebooks: for the book, or to hand out, given the address of the `site` or else ""."""
     try:
         stored = read_notebook(master.path)
-        student = _copy(master, stored, site, _setup(master, site, is_exam), False)
-        solution = _copy(master, stored, site, _setup(master, site, False), True)
+        student = _copy(master, stored, site, _setup(master, site or "", is_exam), False)
+        solution = _copy(master, stored, site, _setup(master, site or "", False), True)
         _require_stripped(master, student)
     except CourseError as error:
         raise CourseError(f"{master.path}: {error}") from None
@@ -65,18 +63,19 @@ def is_edited(notebook: NotebookNode) -> bool:
 def _copy(
     master: Master,
     stored: NotebookNode,
-    site: str,
+    site: str | None,
     setup: list[NotebookNode],
     is_solved: bool,
 ) -> NotebookNode:
     cells = [cell for cell in _cells(master, stored, setup, is_solved) if cell.source]
-    for number, cell in enumerate(cells):
+    notebook = new_notebook(metadata=copy.deepcopy(stored.metadata))
+    notebook.cells = cells
+    if site is not None:
+        _hand_out(master, notebook, site)
+    for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"
         if cell.cell_type == "code":
             cell.outputs, cell.execution_count = [], None
-        elif site:
-            cell.source = _linked_to(site, cell.source, master.name)
-    notebook = new_notebook(cells=cells, metadata=copy.deepcopy(stored.metadata))
     notebook.metadata.pop("widgets", None)  # their saved state is the master's output
     notebook.metadata[METADATA_KEY] = {
         "format": FORMAT,
@@ -125,10 +124,15 @@ def _cells(
             yield cell
 
 
-def _linked_to(site: str, text: str, lab: str) -> str:
-    """Links to the book's pages made whole, since a handed-out lab has no pages beside it."""
-    folder = f"{site.rstrip('/')}/chapters/{lab}/"
-    return PAGE_LINK.sub(lambda link: f"]({urljoin(folder, link[1])}.html", text)
+def _hand_out(master: Master, notebook: NotebookNode, site: str) -> None:
+    """The master's links start from the lab's place in the book. Any lab's page can open it."""
+    root = master.path.resolve().parents[1]
+    page = root / "chapters" / master.name / "lab.ipynb"
+    listed = Book(root).pages() if (root / "_toc.yml").exists() else []
+    labs = [one for one in listed if one.name == page.name]
+    stand_alone(
+        notebook, root, page, site, page if page in labs else next(iter(labs), None)
+    )
 
 
 def _setup(master: Master, site: str, is_exam: bool) -> list[NotebookNode]:
