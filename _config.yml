@@ -37,7 +37,11 @@ sphinx:
     html_theme_options:
       navbar_persistent: [] # otherwise a hidden second header takes the phone menu's clicks
       use_fullscreen_button: false
+      home_page_in_toc: false # the title above the contents links there
+      back_to_top_button: false # it would cover the top of a figure
+      toc_title: On this page
       footer_content_items: []
     mathjax3_config:
+      chtml: {matchFontHeight: false, scale: 1.06} # measuring would depend on which font has loaded
       options:
         enableMenu: false # its entries load parts of MathJax that the site does not ship

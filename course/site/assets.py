@@ -8,8 +8,22 @@ from typing import Any
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
+from course.site.packages import fonts
+from lib.figures.style import FONT_FILES
+
 STATIC = Path(__file__).parent / "static"
 FEATURES = Path(__file__).parent / "browser/features"
+SHEETS = (
+    "fonts/fonts",
+    "identity",
+    "navigation",
+    "icons",
+    "course",
+    "figure",
+    "figure-site",
+    "cells",
+    "landing",
+)
 MATHJAX_PARTS = ("tex-chtml.js", "input/tex/extensions", "output/chtml/fonts/woff-v2")
 
 
@@ -17,11 +31,11 @@ def setup(app: Sphinx) -> None:
     """Register the assets with Sphinx."""
     app.connect("config-inited", _configure)
     app.connect("html-page-context", _drop_thebe, priority=900)
-    app.connect("build-finished", _publish_mathjax)
+    app.connect("html-page-context", _add_dark_filter)
+    app.connect("build-finished", _publish_packages)
     app.connect("build-finished", _slim_theme)
-    app.add_css_file("course.css", priority=900)
-    app.add_css_file("figure.css", priority=900)
-    app.add_css_file("cells.css", priority=900)
+    for name in SHEETS:
+        app.add_css_file(f"{name}.css", priority=900)
     for sheet in sorted(FEATURES.glob("*.css")):
         app.add_css_file(f"browser/features/{sheet.name}", priority=900)
     features = " ".join(sorted(script.stem for script in FEATURES.glob("*.js")))
@@ -51,6 +65,14 @@ def _drop_thebe(
         context[kind][:] = filter(is_wanted, context[kind])
 
 
+def _add_dark_filter(
+    app: Sphinx, pagename: str, template: str, context: dict[str, Any], doctree: Any
+) -> None:
+    """In the page itself, since neither Safari nor a page on disk takes a filter from another file."""
+    if "<figure" in context.get("body", ""):
+        context["body"] += (STATIC / "dark-filter.svg").read_text("utf-8")
+
+
 def _slim_theme(app: Sphinx, error: Exception | None) -> None:
     """Font Awesome's script is 540 kB gzipped, and its style sheet draws the same icons.
 
@@ -61,9 +83,16 @@ def _slim_theme(app: Sphinx, error: Exception | None) -> None:
         Path(app.outdir, "_static/scripts/fontawesome.js.map").unlink(missing_ok=True)
 
 
-def _publish_mathjax(app: Sphinx, error: Exception | None) -> None:
+def _publish_packages(app: Sphinx, error: Exception | None) -> None:
     if error is None:
         copy_mathjax(Path(app.outdir, "_static/mathjax"))
+        copy_fonts(Path(app.outdir, "_static/fonts"))
+
+
+def copy_fonts(folder: Path) -> None:
+    """The typefaces that `identity.css` names, their licences, and `fonts.css`."""
+    shutil.copytree(fonts(), folder, dirs_exist_ok=True)
+    shutil.copy(FONT_FILES["Inter", 400], folder)
 
 
 def copy_mathjax(folder: Path) -> None:

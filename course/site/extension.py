@@ -10,7 +10,16 @@ from sphinx.util.logging import getLogger
 
 from course.book import read_notebook
 from course.fitting import fitted
-from course.site import assets, cells, identity, launch, predictions, progress, search
+from course.site import (
+    assets,
+    cells,
+    identity,
+    launch,
+    numbering,
+    predictions,
+    progress,
+    search,
+)
 from course.site.cache import PageCache
 from course.site.downloads import for_download
 from course.slide_comments import remove_comments
@@ -70,6 +79,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     assets.setup(app)
     identity.setup(app)
     launch.setup(app)
+    numbering.setup(app)
     progress.setup(app)
     search.setup(app)
     # Progress and search gather from every page, so each is read, and in this process.

@@ -44,6 +44,17 @@ def disk_script() -> Path:
     return _cached("reading-script", sources, bundle) / "disk.js"
 
 
+def fonts() -> Path:
+    """A folder with the typefaces, cut by script, and the `fonts.css` that declares them."""
+    script = PACKING / "fonts.js"
+
+    def gather(folder: Path) -> None:
+        _deno("install")
+        _deno("run", "--allow-read", f"--allow-write={folder}", script, folder)
+
+    return _cached("fonts", [BROWSER / "deno.lock", script], gather)
+
+
 def packed_python() -> Path:
     """A folder with Pyodide, its standard library and NumPy, each gzipped."""
 
@@ -113,6 +124,6 @@ def _run(*command: str | Path) -> None:
     )
     if result.returncode:
         raise CourseError(
-            "The packages for Python in the browser could not be prepared. The first build "
+            "The packages for the browser could not be prepared. The first build "
             f"needs to reach PyPI and npm.\n{result.stderr[-3000:]}"
         )

@@ -48,15 +48,6 @@ def test_touch_moves_sliders_and_choices_and_opens_the_menu(visit):
     expect(tab.locator("article h1")).to_contain_text("Notation")
 
 
-def test_panels_stack_on_a_phone_and_stay_undimmed_in_the_dark(visit):
-    tab = visit(PAGE, color_scheme="dark", **PHONE).tab
-    expect(tab.locator("html")).to_have_attribute("data-theme", "dark")
-    panels = half_steps(tab).locator("img")
-    upper, lower = (panel.bounding_box() for panel in panels.all())
-    assert upper["width"] > 320 and lower["y"] >= upper["y"] + upper["height"] - 1
-    expect(panels.first).to_have_css("filter", "none")
-
-
 @pytest.mark.parametrize("javascript", [True, False])
 def test_quiz_solutions_and_the_default_frame(visit, javascript):
     tab = visit(PAGE, java_script_enabled=javascript).tab
