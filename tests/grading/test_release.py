@@ -141,7 +141,7 @@ def test_a_release_without_a_site_names_the_lessons_in_words():
     assert "outliers (see “Choosing k" in student.cells[0].source
     assert "”, section “Outliers”)" in student.cells[0].source
     assert "Open a notebook from your disk" in student.cells[1].source
-    assert not any(".ipynb" in cell.source for cell in student.cells)
+    assert not any("](../" in cell.source for cell in student.cells)
 
 
 def with_the_documented_question(folder, edit=str):
