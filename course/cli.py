@@ -26,10 +26,14 @@ Only = Annotated[
 Names = Annotated[
     list[str] | None,
     typer.Argument(
-        help="Parts or lessons, by path, name or title.",
+        help="Parts or lessons, by path, name, title or number.",
         metavar="[PART_OR_LESSON]...",
         show_default="all",
     ),
+]
+Solutions = Annotated[
+    bool,
+    typer.Option(help="Keep the solutions, the quizzes' answers and the speaker's notes."),
 ]
 
 
@@ -100,16 +104,22 @@ def init(
 
 @app.command()
 def pdf(
+    names: Names = None,
     out: Annotated[
         Path | None,
         typer.Option(help="The file to write.", show_default="_build/course.pdf"),
     ] = None,
+    solutions: Solutions = True,
+    handout: Annotated[
+        bool, typer.Option("--handout", help="Print the slides instead, two on a sheet.")
+    ] = False,
 ) -> None:
-    """Print the whole book, with its solutions unfolded. Needs Chromium."""
+    """Print the book, or some of its parts and lessons. Needs Chromium."""
     from course.book import find_book
     from course.handouts.pdf import write_pdf
 
-    typer.echo(f"The PDF is ready: {write_pdf(find_book(), out)}")
+    written = write_pdf(find_book(), out, names or [], solutions, handout)
+    typer.echo(f"The PDF is ready: {written}")
 
 
 @app.command()
@@ -118,13 +128,17 @@ def slides(
     out: Annotated[
         Path | None, typer.Option(help="The folder to write.", show_default="_build/slides")
     ] = None,
+    solutions: Solutions = True,
+    handout: Annotated[
+        bool, typer.Option("--handout", help="Add a PDF of each deck. Needs Chromium.")
+    ] = False,
 ) -> None:
     """Make a lecture deck for each lesson, and an index of them."""
     from course.book import find_book
     from course.handouts.slides import write_decks
 
-    for deck in write_decks(find_book(), out, names or []):
-        typer.echo(deck.as_uri())
+    index, *decks = write_decks(find_book(), out, names or [], solutions, handout)
+    typer.echo(f"The slides are ready. Open {(index if decks[1:] else decks[0]).as_uri()}")
 
 
 def main() -> None:

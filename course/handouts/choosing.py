@@ -1,5 +1,6 @@
 """The pages that a name on the command line stands for."""
 
+import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
@@ -19,10 +20,15 @@ def chosen_pages(book: Book, names: Sequence[str]) -> list[Path]:
 
 
 def _meanings(book: Book) -> dict[str, set[frozenset[Path]]]:
-    """Each part's title, each page's title, and the end of each path, with what it may mean."""
-    groups = [(title, pages) for title, pages in book.parts().items()]
-    for page in book.pages():
-        beside = [one for one in book.pages() if one.is_relative_to(page.parent)]
+    """Each title, each number and the end of each path, with what it may mean."""
+    groups = list(book.parts().items())
+    listed, numbers = book.pages(), book.numbers()
+    for page in listed:
+        beside = [one for one in listed if one.is_relative_to(page.parent)]
+        if number := numbers.get(page):
+            part = number.split(".")[0]
+            in_part = [one for one in numbers if numbers[one].split(".")[0] == part]
+            groups += [(number, [page]), (part, in_part)]
         path = book.name(page).removesuffix(".ipynb").split("/")
         groups.append((title_of(read_notebook(page)), [page]))
         for start in range(len(path)):
@@ -50,3 +56,10 @@ def _pages_named(
         paths = " or ".join(sorted(book.name(min(pages)) for pages in known[key]))
         raise CourseError(f'"{name}" could be {paths}. Give the path.')
     return widest
+
+
+def default_name(kind: str, names: Sequence[str], with_solutions: bool) -> str:
+    """Such as slides-ridge. Each kind of copy has a name of its own, so that none replaces another."""
+    words = re.findall(r"\w+", " ".join(names).casefold())
+    chosen = "-".join(word for word in words if word not in ("chapters", "ipynb"))[-60:]
+    return "-".join(filter(None, [kind, chosen, "" if with_solutions else "no-solutions"]))

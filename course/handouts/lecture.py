@@ -8,8 +8,7 @@ from nbformat import NotebookNode
 from course.book import title_of
 from course.errors import CourseError
 from course.handouts.excerpts import screens_of, sections
-from course.handouts.rendering import outputs_html, tags
-from course.handouts.settings import parsed
+from course.handouts.rendering import outputs_html, parsed, tags
 from course.handouts.slide import Slide, quiz_slides
 from course.slide_comments import (
     FIELD,
@@ -25,6 +24,9 @@ DIRECTIVE = re.compile(
     r"^(`{3,})(?s:.*?)^\1|\$\$(?s:.*?)\$\$|^ *\[(?P<directive>[A-Za-z].*)\] *$",
     re.MULTILINE,
 )
+AT = re.compile(r"(?m)^ *\[at .*\] *$")
+MATHS_OR_CODE = re.compile(r"(?s)(\$+|`+).*?\1")
+CRAMPED_FIELD = re.compile(r"\{\{.*")
 NOTES = re.compile(r"(?m)^ *\[notes\] *$")
 AIM = re.compile(r"(?m)^> *(\*\*You will be able to\*\*.*(?:\n> *\S.*)*)(?:\n>.*)*")
 
@@ -35,9 +37,7 @@ def has_slides(notebook: NotebookNode) -> bool:
     return any(comments_of(cells)) or any("slide" in tags(cell) for cell in cells)
 
 
-def slides_of(
-    notebook: NotebookNode, values: FieldValues, with_answers: bool = True
-) -> Iterator[Slide]:
+def slides_of(notebook: NotebookNode, values: FieldValues) -> Iterator[Slide]:
     """The title slide, and then the others in the order of the page."""
     cells, comments = notebook.cells, list(comments_of(notebook.cells))
     taken = {i for comment in comments for i in comment.shown}
@@ -69,12 +69,13 @@ def slides_of(
         elif cell.cell_type == "code" and i not in taken:
             quiz = parsed(outputs_html(cell)).select_one(".course-quiz")
             if quiz and (comments or "slide" in tags(cell)):
-                yield from quiz_slides(heading, quiz, with_answers)
+                yield from quiz_slides(heading, quiz)
             elif "slide" in tags(cell):
                 slide = Slide(heading, _said(prose, i, i))
                 slide.add_words(prompt)
                 slide.add_cell(cell)
-                yield slide.finish()
+                slide.pause()
+                yield slide
                 prompt, last_shown = "", cell
 
 
@@ -110,6 +111,8 @@ def _written(
         raise CourseError("its comment has no closing -->")
     if len(NEXT_CELL.findall(comment.body)) > len(comment.shown):
         raise CourseError("[next cell] finds no later code cell that is tagged `slide`.")
+    if cramped := CRAMPED_FIELD.search(MATHS_OR_CODE.sub("", FIELD.sub("", comment.body))):
+        raise CourseError(f"{cramped[0]} needs a space inside each pair of braces.")
     body, *notes = NOTES.split(FIELD.sub(value, comment.body), maxsplit=1)
     slide.title = FIELD.sub(value, comment.title) or slide.title
     slide.notes = "".join(notes) or slide.notes
@@ -128,10 +131,11 @@ def _written(
             cells = cells[word == "next cell" :]
             if cells[0] is None:
                 raise CourseError("[same cell] needs an earlier slide that shows a cell.")
-            slide.add_cell(cells[0], view)
+            slide.add_cell(cells[0], view, tours=not AT.search(body))
         else:
             raise CourseError(
                 f"{line[0].strip()} is not [pause], [next cell], [same cell], [at …] or [notes]."
             )
     slide.add_words(body[start:])
-    return slide.finish()
+    slide.pause()
+    return slide

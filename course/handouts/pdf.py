@@ -1,142 +1,114 @@
-"""The whole book as one HTML file, printed by Chromium."""
+"""The book, or some of its pages, as one HTML file that Chromium prints."""
 
-import io
-import json
 import posixpath
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from html import escape
 from pathlib import Path
 from urllib.parse import quote, unquote
 
 import matplotlib
-from nbformat import NotebookNode
 
-from course.book import Book, title_of
+from course.book import Book, code_cells, title_of
 from course.errors import CourseError
-from course.handouts.chromium import find_chromium
+from course.files import write_whole
+from course.handouts.choosing import chosen_pages, default_name
+from course.handouts.decks import handout_html
+from course.handouts.paper import on_paper
+from course.handouts.printing import printer
 from course.handouts.rendering import (
     MARKDOWN,
-    cell_html,
     copy_assets,
     credits_html,
     document,
+    part_of,
+    remove_solutions,
     with_pictures,
 )
+from course.handouts.slides import prepare_decks
 from course.publishing import cache_folder, work_folder, workshop
 from course.site.cache import PageCache
-from lib.figures.style import HANGUL
 
+LINK = re.compile(
+    r'<a href="(?P<file>[^":#]+\.ipynb)?(?:#(?P<heading>[^"]*))?"[^>]*>(?P<text>.*?)</a>',
+    re.DOTALL,
+)
 COVER_NOTE = (
     "This is the printed form of an interactive course. Where the text asks you to move a "
-    "control, the figure is shown at a few of its settings. Proofs and solutions are unfolded, "
-    "and each quiz is followed by its answers."
+    "control, the figure is shown at a few of its settings. "
 )
+WITH_SOLUTIONS = (
+    "Proofs and solutions are unfolded, and each quiz is followed by its answers."
+)
+WITHOUT_SOLUTIONS = "This copy leaves out the solutions, and the answers to the quizzes."
 
 
-def write_pdf(book: Book, out: Path | None = None) -> Path:
-    """Print the book to `out`, and return that path."""
-    try:
-        from playwright.sync_api import Error, sync_playwright
-        from pypdf import PdfReader
-    except ModuleNotFoundError:
-        raise CourseError(
-            "The PDF needs the `pdf` extra. Run `make pdf`, or: pip install playwright pypdf"
-        ) from None
-    out = (out or work_folder(book) / "course.pdf").resolve()
+def write_pdf(
+    book: Book,
+    out: Path | None = None,
+    names: Sequence[str] = (),
+    with_solutions: bool = True,
+    is_handout: bool = False,
+) -> Path:
+    """Print the named parts and lessons, or the handout of their decks. Return the file's path."""
+    name = default_name("handout" if is_handout else "course", names, with_solutions)
+    out = (out or work_folder(book) / f"{name}.pdf").resolve()
     if out.suffix.lower() != ".pdf":
         raise CourseError(f"--out must name a .pdf file, but is {out}.")
-    with sync_playwright() as playwright:
-        chromium = find_chromium(playwright)
-    if chromium is None:
-        raise CourseError(
-            "The PDF needs Chromium. Put it on PATH, or run: playwright install chromium"
-        )
-
-    with workshop(book) as scratch:
-        write_printable(book, scratch)
-        with sync_playwright() as playwright:
-            tab = playwright.chromium.launch(executable_path=chromium).new_page()
-            tab.goto((scratch / "book.html").as_uri(), timeout=0)
-            try:
-                tab.evaluate("readyToPrint()")
-            except Error as error:
-                cause = error.message.splitlines()[0].removeprefix("Page.evaluate: Error: ")
-                raise CourseError(cause) from None
-            # Chromium cannot put a page number on a link, so a first print finds out where each page falls.
-            draft = PdfReader(io.BytesIO(tab.pdf(prefer_css_page_size=True)))
-            numbers = {
-                name.lstrip("/"): (draft.get_destination_page_number(place) or 0) + 1
-                for name, place in draft.named_destinations.items()
-            }
-            tab.evaluate("numberLinks", numbers)
-            content = tab.pdf(
-                prefer_css_page_size=True, print_background=True, outline=True, tagged=True
-            )
-    out.parent.mkdir(parents=True, exist_ok=True)
-    out.write_bytes(content)
+    pages = chosen_pages(book, names)
+    with printer() as printed, workshop(book) as scratch:
+        if is_handout:
+            html = handout_html(prepare_decks(book, scratch, pages, with_solutions))
+        else:
+            html = printable(book, scratch, pages, with_solutions)
+        (scratch / "book.html").write_text(html, encoding="utf-8")
+        write_whole(out, printed(scratch / "book.html"))
     return out
 
 
-def write_printable(book: Book, folder: Path) -> None:
-    """`book.html` and its assets."""
-    book.require_pages()
-    parts = {"": book.pages()[:1], **book.parts()}
-    pages = [page for part in parts.values() for page in part]
+def printable(book: Book, folder: Path, pages: Sequence[Path], with_solutions: bool) -> str:
+    """The HTML to print. What it loads is put into `folder`. A single page has no cover."""
     cache = PageCache(book, cache_folder(book))
     cache.update(pages)
     copy_assets(folder, cache, pages)
-    _copy_fonts(folder / "_static/fonts")
-    titles, articles = {}, []
-    for caption, part in parts.items():
-        for page in part:
-            notebook, name = cache.executed(page), book.name(page)
-            titles[page] = title_of(notebook)
-            html = f'<p class="part">{escape(caption)}</p>'
-            html += "".join(_printed(name, cell) for cell in notebook.cells)
-            footer = " · ".join(filter(None, [caption, titles[page]]))
-            articles += [
-                _footer(name, footer),
-                _article(name, with_pictures(html, page.parent)),
-            ]
-    title = book.settings()["title"]
-    body = _cover(title, list(parts)[1:], credits_html(book)) + _contents(
-        book, parts, titles
-    )
-    html = document(
-        title,
-        body + "".join(articles),
-        ["figure.css", "handout.css", "print.css"],
-        ["print.js"],
-    )
-    (folder / "book.html").write_text(html, encoding="utf-8")
+    symbols = Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf")
+    shutil.copy(symbols, folder / "_static/fonts")
+    names, numbers = [book.name(page) for page in pages], book.numbers()
+    parts: dict[str, dict[str, str]] = {}
+    body = ""
+    for page, name in zip(pages, names, strict=True):
+        notebook, (part, colour) = cache.executed(page), part_of(book, page)
+        if not with_solutions:
+            remove_solutions(notebook)
+        for cell in code_cells(notebook) if page.stem == "lab" else []:
+            cell.outputs = []  # they only say that nothing is answered yet
+        try:
+            html = "".join(map(on_paper, notebook.cells))
+        except CourseError as error:
+            raise CourseError(f"{name}: {error}") from None
+        number = numbers.get(page, "")
+        title = parts.setdefault(part, {})[name] = f"{number} {title_of(notebook)}".strip()
+        shown = f'<span class="number">{number} </span>' if number else ""
+        html = re.sub("<h1[^>]*>", rf"\g<0>{shown}", html, count=1)
+        above = f'<p class="part">{escape(part)}</p>' + credits_html(book) * (
+            len(pages) == 1
+        )
+        html = above + _linked(name, with_pictures(html, page.parent), names)
+        body += _footer(name, " · ".join(filter(None, [part, title])))
+        body += f'<article id="{_anchor(name)}" style="{colour}">{html}</article>'
+    if len(pages) > 1:
+        title = book.settings()["title"]
+        note = COVER_NOTE + (WITH_SOLUTIONS if with_solutions else WITHOUT_SOLUTIONS)
+        body = _cover(title, parts, credits_html(book), note) + _contents(parts) + body
+    return document(title, body, ["print.css"], ["print.js"])
 
 
-def _printed(page: str, cell: NotebookNode) -> str:
-    if page.endswith("/lab.ipynb"):  # its outputs only say that nothing is answered yet
-        cell.outputs = []
-    html, settings = cell_html(cell), cell.metadata.get("print")
-    if settings is None:
-        return html
-    if not isinstance(settings, list) or {type(one) for one in settings} != {str}:
-        raise CourseError(f'{page}: a cell\'s `print` must be a list such as ["1", "10"].')
-    attributes = f'data-page="{escape(page)}" data-print="{escape(json.dumps(settings))}"'
-    return f'<div class="chosen" {attributes}>{html}</div>'
-
-
-def _copy_fonts(folder: Path) -> None:
-    """The figures' typeface, which comes with matplotlib, and their Hangul."""
-    shutil.copytree(HANGUL.parent, folder)
-    for font in Path(matplotlib.get_data_path(), "fonts/ttf").glob("DejaVuSans*.ttf"):
-        shutil.copy(font, folder)
-
-
-def _cover(title: str, parts: list[str], credits: str) -> str:
+def _cover(title: str, parts: Collection[str], credits: str, note: str) -> str:
     return (
         f'<header><p class="title">{escape(title)}</p>'
-        f'<p class="parts">{"<br>".join(map(escape, parts))}</p>'
-        f'{credits}<p class="note">{COVER_NOTE}</p></header>'
+        f'<p class="parts">{"<br>".join(map(escape, filter(None, parts)))}</p>'
+        f'{credits}<p class="note">{note}</p></header>'
     )
 
 
@@ -150,35 +122,31 @@ def _footer(name: str, text: str) -> str:
     )
 
 
-def _contents(
-    book: Book, parts: Mapping[str, list[Path]], titles: Mapping[Path, str]
-) -> str:
+def _contents(parts: Mapping[str, Mapping[str, str]]) -> str:
     rows = []
-    for caption, pages in parts.items():
+    for caption, titles in parts.items():
         rows.append(f'<p class="part">{escape(caption)}</p>')
         rows += [
-            f'<a href="#{_anchor(book.name(page))}">{MARKDOWN.renderInline(titles[page])}</a>'
-            for page in pages
+            f'<a href="#{_anchor(name)}">{MARKDOWN.renderInline(title)}</a>'
+            for name, title in titles.items()
         ]
     return f"<nav><h1>Contents</h1>{''.join(rows)}</nav>"
 
 
-def _article(name: str, html: str) -> str:
-    """One page, with its ids made unique and its links to other pages turned into links within the file."""
+def _linked(name: str, html: str, printed: Collection[str]) -> str:
+    """A page's ids are made unique. Its links lead within the file, or else become plain text."""
 
     def inward(link: re.Match[str]) -> str:
-        target = (
-            posixpath.normpath(posixpath.join(posixpath.dirname(name), unquote(link[1])))
-            if link[1]
-            else name
-        )
-        return f'href="#{_anchor(target, unquote(link[2] or ""))}"'
+        file = unquote(link["file"] or posixpath.basename(name))
+        target = posixpath.normpath(posixpath.join(posixpath.dirname(name), file))
+        if target not in printed:
+            return link["text"]
+        return f'<a href="#{_anchor(target, unquote(link["heading"] or ""))}">{link["text"]}</a>'
 
     html = re.sub(
         r'(?<=<h[123] id=")[^"]+', lambda heading: _anchor(name, heading[0]), html
     )
-    html = re.sub(r'href="([^":#]+\.ipynb)?(?:#([^"]*))?"', inward, html)
-    return f'<article id="{_anchor(name)}">{html}</article>'
+    return LINK.sub(inward, html)
 
 
 def _anchor(page: str, heading: str = "") -> str:

@@ -9,6 +9,7 @@ from html import escape, unescape
 from pathlib import Path
 from urllib.parse import unquote
 
+from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 from mdit_py_plugins.anchors import anchors_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -23,6 +24,10 @@ from course.site.cache import PageCache
 from lib.widgets.output import FRAME_PREFIX
 
 STATIC = Path(__file__).parent / "static"
+PART_COLOURS = 5  # in identity.css
+SOLUTION = re.compile(
+    r"(?i)<details[^>]*>\s*<summary>\W*(<\w+>)?\s*(solution|answer|points to look for)"
+)
 
 
 def _tex(source: str, options: dict[str, bool]) -> str:
@@ -32,7 +37,7 @@ def _tex(source: str, options: dict[str, bool]) -> str:
 def _coloured(code: str, language: str = "python", _attributes: str = "") -> str:
     if language != "python":
         return ""
-    return highlight(code, PythonLexer(), HtmlFormatter(nowrap=True, noclasses=True))
+    return highlight(code, PythonLexer(), HtmlFormatter(nowrap=True))
 
 
 MARKDOWN = (
@@ -41,6 +46,34 @@ MARKDOWN = (
     .use(dollarmath_plugin, renderer=_tex)
     .use(anchors_plugin, max_level=3)
 )
+
+
+def parsed(html: str) -> BeautifulSoup:
+    """HTML as a tree."""
+    return BeautifulSoup(html, "html.parser")
+
+
+def remove_solutions(notebook: NotebookNode) -> None:
+    """Take out the exercises' solutions, and all that tells a quiz's options apart."""
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = _without_solutions(cell.source)
+        for data in (output.get("data", {}) for output in cell.get("outputs", [])):
+            if "course-quiz" in data.get("text/html", ""):
+                quiz = parsed(data["text/html"])
+                for feedback in quiz.select(".feedback"):
+                    feedback.decompose()
+                data["text/html"] = str(quiz)
+
+
+def _without_solutions(markdown: str) -> str:
+    kept, depth = [], 0
+    for piece in re.split(r"(?i)(?=<details\b)|(?<=</details>)", markdown):
+        if depth or SOLUTION.match(piece):
+            depth += piece.lower().count("<details") - piece.lower().count("</details>")
+        else:
+            kept.append(piece)
+    return "".join(kept)
 
 
 def tags(cell: NotebookNode) -> set[str]:
@@ -87,6 +120,14 @@ def with_pictures(html: str, folder: Path) -> str:
     return re.sub(r'(<img [^>]*?\bsrc=")([^":]+)"', embedded, html)
 
 
+def part_of(book: Book, page: Path) -> tuple[str, str]:
+    """The title of a page's part, and a style that gives an element that part's colour."""
+    for i, (title, pages) in enumerate(book.parts().items()):
+        if page in pages:
+            return title, f"--part: var(--course-part-{i % PART_COLOURS + 1})"
+    return "", ""
+
+
 def credits_html(book: Book) -> str:
     """The logo, the author and the term."""
     logo = book.logo()
@@ -103,11 +144,13 @@ def document(
     title: str, body: str, styles: Iterable[str], scripts: Iterable[str] = ()
 ) -> str:
     """A whole HTML file that uses the assets from `copy_assets`."""
-    links = "".join(f'<link rel="stylesheet" href="_static/{name}">' for name in styles)
-    sources = ["mathjax/tex-chtml.js", "maths.js", "explore.js", *scripts]
+    sheets = ["fonts/fonts.css", "identity.css", "figure.css", "handout.css", *styles]
+    links = "".join(f'<link rel="stylesheet" href="_static/{name}">' for name in sheets)
+    sources = ["mathjax/tex-chtml.js", "maths.js", *scripts]
     loaders = "".join(f'<script defer src="_static/{name}"></script>' for name in sources)
     return (
-        f'<!doctype html><html lang="en"><head><meta charset="utf-8"><title>{escape(title)}</title>'
+        '<!doctype html><html lang="en" data-content_root="./"><head><meta charset="utf-8">'
+        f"<title>{escape(title)}</title>"
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f'<link rel="icon" href="_static/icon.svg">{links}'
         "<script>MathJax = {options: {enableMenu: false}, "
@@ -117,8 +160,9 @@ def document(
 
 
 def copy_assets(folder: Path, cache: PageCache, pages: Iterable[Path]) -> None:
-    """Styles, scripts, MathJax and these pages' frames."""
+    """Styles, scripts, fonts, MathJax and these pages' frames."""
     for static in (assets.STATIC, STATIC):
         shutil.copytree(static, folder / "_static", dirs_exist_ok=True)
     assets.copy_mathjax(folder / "_static/mathjax")
+    assets.copy_fonts(folder / "_static/fonts")
     cache.copy_frames(pages, folder / "_frames")

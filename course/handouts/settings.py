@@ -2,9 +2,10 @@
 
 import json
 from dataclasses import dataclass
+from html import escape
 from itertools import groupby
 
-from bs4 import BeautifulSoup, Tag
+from bs4 import Tag
 from nbformat import NotebookNode
 
 from course.errors import CourseError
@@ -59,16 +60,42 @@ class Control:
 class Explorable:
     """A figure with controls."""
 
+    panels: int
     controls: list[Control]
     frames: list[list[str]]
-    """The file and the caption of each setting."""
+    """The picture's address and the caption of each setting."""
 
     def frame(self, setting: Setting) -> list[str]:
-        """The file and the caption of one setting."""
+        """The picture's address and the caption of one setting."""
         at = 0
         for control, stop in zip(self.controls, setting, strict=True):
             at = at * len(control.names) + stop
         return self.frames[at]
+
+    def described(self, setting: Setting) -> str:
+        """Each control's label and value, as HTML."""
+        return "".join(
+            f"<div><b>{escape(control.label)}: </b>{escape(control.names[stop])}</div>"
+            for control, stop in zip(self.controls, setting, strict=True)
+        )
+
+    def set_to(self, setting: Setting, html: Tag) -> None:
+        """Change the figure's HTML, so that no other setting shows before a script has run."""
+        figure = html.select(".explore")[0]
+        address, caption = self.frame(setting)
+        for i, image in enumerate(figure.select("img")):
+            image.attrs.update(src=address, alt="" if i else caption, loading="eager")
+        figure.select("figcaption span")[0].string = caption
+        for tag, control, stop in zip(
+            figure.select(".control"), self.controls, setting, strict=True
+        ):
+            if control.kind == "choice":
+                del tag.select("[checked]")[0]["checked"]
+                tag.select("input")[stop]["checked"] = ""
+            else:
+                slider, name = tag.select("input")[0], control.names[stop]
+                slider["value"], slider["aria-valuetext"] = str(stop), name
+                tag.select(".value")[0].string = name
 
     def named(self, values: str) -> Setting:
         """The setting at which the controls show these values, which have " | " between them."""
@@ -116,12 +143,12 @@ def explorable(html: Tag) -> Explorable | None:
     if (figure := html.select_one(".explore")) is None:
         return None
     controls = [_control(one) for one in figure.select(".control")]
-    return Explorable(controls, json.loads(str(figure["data-frames"])))
-
-
-def parsed(html: str) -> BeautifulSoup:
-    """HTML as a tree."""
-    return BeautifulSoup(html, "html.parser")
+    frames = json.loads(str(figure["data-frames"]))
+    return Explorable(
+        len(figure.select("img")),
+        controls,
+        [[f"{figure['data-folder']}{name}", caption] for name, caption in frames],
+    )
 
 
 def _control(control: Tag) -> Control:

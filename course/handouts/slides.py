@@ -1,77 +1,118 @@
-"""A reveal.js deck for each lesson, in one folder that works offline."""
+"""Write a reveal.js deck for each lesson, into one folder that works offline."""
 
-import re
 import shutil
 from collections.abc import Sequence
-from html import escape
 from importlib.metadata import distribution
 from pathlib import Path
 
-from course.book import Book, read_notebook
+from course.book import Book, code_cells, read_notebook
 from course.errors import CourseError
-from course.handouts.choosing import chosen_pages
+from course.handouts.choosing import chosen_pages, default_name
+from course.handouts.decks import Deck, deck_html, handout_html, index_html
 from course.handouts.lecture import has_slides, slides_of
-from course.handouts.rendering import copy_assets, credits_html, document, with_pictures
+from course.handouts.printing import printer
+from course.handouts.rendering import copy_assets, remove_solutions
 from course.handouts.slide import Slide
 from course.publishing import cache_folder, publish, work_folder, workshop
 from course.site.cache import PageCache
-from lib.widgets.questions import STYLE as QUIZ_STYLE
+from course.site.cells import write_cells
+from course.site.python import write_python
 
-REVEAL_FILES = ("dist/reveal.css", "dist/reveal.js", "plugin/notes/notes.js", "LICENSE")
+REVEAL_FILES = ("dist/reveal.css", "dist/reveal.js", "LICENSE")
 
 
 def write_decks(
-    book: Book, out: Path | None = None, names: Sequence[str] = ()
+    book: Book,
+    out: Path | None = None,
+    names: Sequence[str] = (),
+    with_solutions: bool = True,
+    with_handouts: bool = False,
 ) -> list[Path]:
-    """Write the decks of the named parts and lessons, and return their paths."""
-    folder = (out or work_folder(book) / "slides").resolve()
-    pages = [page for page in chosen_pages(book, names) if has_slides(read_notebook(page))]
-    if not pages:
-        raise CourseError("No cell is tagged `slide`, so there is nothing to show.")
+    """Write the decks of the named parts and lessons. Return the index's path, and then theirs."""
+    folder = out or work_folder(book) / default_name("slides", names, with_solutions)
+    pages = chosen_pages(book, names)
     with workshop(book) as built:
-        cache = PageCache(book, cache_folder(book))
-        cache.update(pages)
-        cache.update_fields(pages)
-        copy_assets(built, cache, pages)
-        reveal = distribution("sphinx-revealjs").locate_file(
-            "sphinx_revealjs/_static/revealjs"
+        decks = prepare_decks(book, built, pages, with_solutions)
+        # Python needs the page's code, which may hold an answer.
+        live = [deck for deck in decks if with_solutions and _has_playground(deck)]
+        if live:
+            write_python(book, built)
+        for deck in live:
+            notebook = read_notebook(deck.page)
+            notebook.cells = code_cells(notebook)
+            write_cells(notebook, built, deck.name)
+        files = {"index.html": index_html(decks, with_handouts)}
+        files |= {f"{deck.name}.html": deck_html(deck, deck in live) for deck in decks}
+        if with_handouts:
+            _print_handouts(decks, built)
+        for name, html in files.items():
+            (built / name).write_text(html, encoding="utf-8")
+        publish(built, folder.resolve(), is_ours=out is None)
+    return [folder.resolve() / name for name in files]
+
+
+def prepare_decks(
+    book: Book, folder: Path, pages: Sequence[Path], with_solutions: bool
+) -> list[Deck]:
+    """The decks of those pages that have slides. What they load is put into `folder`."""
+    shown = [page for page in pages if has_slides(read_notebook(page))]
+    if not shown:
+        where = book.name(pages[0]) if len(pages) == 1 else "these pages"
+        raise CourseError(
+            f"There is no slide comment and no cell tagged `slide` in {where}, so there is nothing to show."
         )
-        (built / "_static/reveal").mkdir()
-        for file in REVEAL_FILES:
-            shutil.copy(Path(str(reveal), file), built / "_static/reveal")
-        for page in pages:
-            deck = _deck(book, page, lecture_of(cache, page))
-            (built / deck_name(book, page)).write_text(deck, encoding="utf-8")
-        publish(built, folder, is_ours=out is None)
-    return [folder / deck_name(book, page) for page in pages]
+    cache = PageCache(book, cache_folder(book))
+    cache.update(shown)
+    cache.update_fields(shown)
+    copy_assets(folder, cache, shown)
+    reveal = distribution("sphinx-revealjs").locate_file("sphinx_revealjs/_static/revealjs")
+    (folder / "_static/reveal").mkdir()
+    for file in REVEAL_FILES:
+        shutil.copy(Path(str(reveal), file), folder / "_static/reveal")
+    names = deck_names(book)
+    return [
+        Deck(
+            book, page, names[page], lecture_of(cache, page, with_solutions), with_solutions
+        )
+        for page in shown
+    ]
 
 
-def deck_name(book: Book, page: Path) -> str:
-    """The file of a page's deck, such as kmeans-two-steps.html."""
-    path = book.name(page).removeprefix("chapters/").removesuffix(".ipynb")
-    return path.replace("/", "-") + ".html"
+def deck_names(book: Book) -> dict[Path, str]:
+    """A name for each page's files, such as kmeans-two-steps."""
+    names: dict[Path, str] = {}
+    for page in book.pages():
+        name = (
+            book.name(page)
+            .removeprefix("chapters/")
+            .removesuffix(".ipynb")
+            .replace("/", "-")
+        )
+        while name in ("index", *names.values()):
+            name += "-page"
+        names[page] = name
+    return names
 
 
-def lecture_of(cache: PageCache, page: Path, with_answers: bool = True) -> list[Slide]:
+def lecture_of(cache: PageCache, page: Path, with_solutions: bool = True) -> list[Slide]:
     """The slides of a page that has run."""
     notebook = cache.executed(page, with_slides=True)
+    if not with_solutions:
+        remove_solutions(notebook)
     try:
-        return list(slides_of(notebook, cache.fields(page), with_answers))
+        return list(slides_of(notebook, cache.fields(page)))
     except CourseError as error:
         raise CourseError(f"{cache.book.name(page)}: {error}") from None
 
 
-def _deck(book: Book, page: Path, slides: list[Slide]) -> str:
-    part = next((title for title, pages in book.parts().items() if page in pages), "")
-    above = f'<p class="part">{escape(part)}</p>{credits_html(book)}<h2>'
-    body = "".join(slide.html(with_notes=True) for slide in slides).replace(
-        "<h2>", above, 1
-    )
-    # A deck stands alone, so links to other pages become plain text.
-    body = re.sub(r'<a href="(?!https?:)[^"]*">(.*?)</a>', r"\1", with_pictures(body, page.parent))
-    return document(
-        slides[0].title,
-        f'{QUIZ_STYLE}<main class="reveal"><div class="slides">{body}</div></main>',
-        ["reveal/reveal.css", "figure.css", "handout.css", "slides.css"],
-        ["reveal/reveal.js", "reveal/notes.js", "slides.js"],
-    )
+def _has_playground(deck: Deck) -> bool:
+    blocks = (html for slide in deck.slides for _, html in slide.blocks)
+    return any('class="playground"' in html for html in blocks)
+
+
+def _print_handouts(decks: Sequence[Deck], folder: Path) -> None:
+    sheets = folder / "index.html"  # until the index takes its place
+    with printer() as printed:
+        for deck in decks:
+            sheets.write_text(handout_html([deck]), encoding="utf-8")
+            (folder / f"{deck.name}.pdf").write_bytes(printed(sheets))

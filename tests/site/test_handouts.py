@@ -1,4 +1,4 @@
-"""The PDF and the slides of the real book."""
+"""The printed book, and the slides of every lesson."""
 
 import re
 
@@ -7,89 +7,111 @@ import pytest
 from fontTools.ttLib import TTFont
 from pypdf import PdfReader
 
-from course.book import prose_of, read_notebook, title_of
-from course.handouts.pdf import write_printable
-from course.handouts.slides import deck_name
-from course.publishing import workshop
+from course.book import read_notebook, title_of
+from course.handouts.decks import handout_html
+from course.handouts.pdf import printable
+from course.handouts.rendering import parsed
+from course.handouts.slides import prepare_decks
+from course.publishing import cache_folder, workshop
+from course.site.cache import PageCache
 from tests.site.test_every_page import BAD_TEX
 from tests.site.visit import Visit
 from tests.support import BOOK, LESSONS, run
 
-PRINT_FONTS = ("DejaVuSans.ttf", "hangul.otf")
-MISFITS = """() => {
-    const misfits = [];
-    for (let i = 0; i < Reveal.getTotalSlides(); i++) {
-        Reveal.slide(i);
-        const slide = Reveal.getCurrentSlide();
-        const size = parseFloat(getComputedStyle(slide.querySelector(".content") ?? slide).fontSize);
-        const isCut = slide.scrollHeight > slide.clientHeight || slide.scrollWidth > slide.clientWidth;
-        if (isCut || size < 18)
-            misfits.push(`${i}: ${slide.firstChild.textContent}`);
-    }
-    return misfits;
-}"""
+MISFITS = """slides => slides.flatMap((slide) => {
+    const [title, content] = [slide.querySelector("h2"), slide.querySelector(".content")];
+    const [titleSize, size] = [title, content].map((part) => parseFloat(part.style.fontSize));
+    const isLegible = size >= 22 && titleSize >= 30 && !overflows(content);
+    return isLegible ? [] : [`${slide.closest("article").id}: ${title.textContent}, ${size} px`];
+})"""
 
 
 def squeezed(text):
     return re.sub(r"\s", "", text)
 
 
+def ready_to_print(browser, folder, html):
+    (folder / "print.html").write_text(html, encoding="utf-8")
+    reader = Visit(browser, folder.as_uri() + "/", "print.html")
+    reader.tab.evaluate("readyToPrint()")
+    return reader
+
+
 @pytest.fixture(scope="module")
 def decks(tmp_path_factory):
     folder = tmp_path_factory.mktemp("slides")
-    result = run("course", "slides", "--out", folder)
-    assert result.returncode == 0, result.stdout
-    return folder
+    with workshop(BOOK):
+        return folder, prepare_decks(BOOK, folder, LESSONS, with_solutions=True)
 
 
-@pytest.mark.parametrize("deck", [deck_name(BOOK, page) for page in LESSONS])
-def test_a_deck_works_offline_and_nothing_is_cut_off(decks, browser, deck):
-    lecturer = Visit(browser, decks.as_uri() + "/", deck)
-    tab = lecturer.tab
-    tab.evaluate("deckReady")
-    assert tab.evaluate(MISFITS) == []
-    assert tab.locator(BAD_TEX).all_text_contents() == []
-    assert lecturer.problems == []
+def test_every_lesson_has_a_deck_with_its_numbers_and_answers(decks):
+    assert [deck.page for deck in decks[1]] == LESSONS
+    for deck in decks[1]:
+        for slide in deck.slides:
+            where = f"{deck.name}: {slide.title}"
+            for step, html in slide.blocks:
+                for words in parsed(html).select(".words"):
+                    assert not re.search(
+                        r"\{\{ |\.\d*[1-9]\d{7}|array\(|np\.float", words.text
+                    ), where
+                    assert step < slide.step or not words.select(".predict"), where
+            assert slide.kind != "quiz" or "Right." in slide.notes, where
+
+
+def test_every_slide_fits_at_a_legible_size(decks, browser):
+    """A handout lays the slides out as their decks do, and starts MathJax only once."""
+    reader = ready_to_print(browser, decks[0], handout_html(decks[1]))
+    assert reader.tab.locator(".slides > section").evaluate_all(MISFITS) == []
+    assert reader.tab.locator(BAD_TEX).all_text_contents() == []
+    assert reader.problems == []
+    reader.tab.context.close()
 
 
 def test_the_printable_book_fits_its_pages_and_its_links_lead_somewhere(browser):
     with workshop(BOOK) as folder:
-        write_printable(BOOK, folder)
-        reader = Visit(browser, folder.as_uri() + "/", "book.html")
-        fonts = [TTFont(folder / "_static/fonts" / name) for name in PRINT_FONTS]
-        glyphs = {chr(code) for font in fonts for code in font.getBestCmap()}
-        counts = [reader.tab.locator(kind).count() for kind in (".explore", ".feedback")]
-        reader.tab.evaluate("readyToPrint()")
+        html = printable(BOOK, folder, BOOK.pages(), with_solutions=True)
+        reader = ready_to_print(browser, folder, html)
+        fonts = [
+            path
+            for path in folder.glob("_static/fonts/*")
+            if path.suffix in (".ttf", ".woff2")
+        ]
+        glyphs = {chr(code) for font in fonts for code in TTFont(font).getBestCmap()}
+    cache = PageCache(BOOK, cache_folder(BOOK))
+    site = "".join(str(cache.executed(page)) for page in BOOK.pages())
     assert set(squeezed(reader.tab.inner_text("body"))) - glyphs == set()
     frames = reader.tab.locator(".frames").evaluate_all(
         "all => all.map(f => f.children.length)"
     )
-    assert len(frames) == counts[0] and sum(frames) > 2.5 * len(frames)
-    assert reader.tab.locator(".answer > div").count() == counts[1]
+    assert len(frames) == site.count("data-frames=") and sum(frames) > 2.5 * len(frames)
+    assert reader.tab.locator(".answer > div").count() == site.count('class="feedback')
+    assert (
+        "<!-- slide" not in html and reader.tab.locator("details:not([open])").count() == 0
+    )
     assert reader.tab.locator(BAD_TEX).all_text_contents() == []
     assert reader.wider_than_their_box("article > *") == []
     dead = "links => links.map(a => a.getAttribute('href')).filter(h => !document.getElementById(h.slice(1)))"
     assert reader.tab.locator("a:not([href^=http])").evaluate_all(dead) == []
     assert reader.problems == []
+    reader.tab.context.close()
 
 
-def test_the_pdf_has_true_page_numbers_and_unfolded_solutions(browser, tmp_path):
-    result = run("course", "pdf", "--out", tmp_path / "book.pdf")
+def test_a_pdf_has_true_page_numbers_and_unfolded_solutions(browser, tmp_path):
+    part, pages = next(iter(BOOK.parts().items()))
+    result = run("course", "pdf", *pages[:2], "--out", tmp_path / "book.pdf")
     assert result.returncode == 0, result.stdout
     texts = [
         squeezed(page.extract_text()) for page in PdfReader(tmp_path / "book.pdf").pages
     ]
-    for caption, pages in BOOK.parts().items():
-        part, title = squeezed(caption), squeezed(title_of(read_notebook(pages[0])))
-        number = re.search(re.escape(title) + r"(\d+)", texts[1] + texts[2])[1]
-        footer = f"{number}{part}·{title}"
-        assert texts[int(number) - 1].startswith(footer + part + title)
-        if f"[{caption}]({BOOK.name(pages[0])})" in prose_of(
-            read_notebook(BOOK.pages()[0])
-        ):
-            assert f"{part}p.{number}" in "".join(texts[2:7])  # a link on the opening page
-    if BOOK.root / "chapters/kmeans/two-steps.ipynb" in BOOK.pages():
-        assert any("Theborderishalfway" in text for text in texts)
+    for page in pages[:2]:
+        title = squeezed(BOOK.numbers()[page] + title_of(read_notebook(page)))
+        number = re.search(re.escape(title) + r"(\d+?)(?=\d\.\d|$)", texts[1])[1]
+        footer = f"{number}{squeezed(part)}·{title}"
+        assert texts[int(number) - 1].startswith(footer + squeezed(part) + title)
+    assert f"p.{number}" in "".join(
+        texts[2 : int(number) - 1]
+    )  # the link to the next lesson
+    assert "Solution" in texts[-1] + texts[-2]
 
 
 def test_an_author_chooses_the_printed_settings(browser, scratch):
