@@ -12,10 +12,10 @@ from course.handouts.rendering import (
     MARKDOWN,
     credits_html,
     document,
-    part_of,
     with_pictures,
 )
 from course.handouts.slide import Slide
+from course.site.numbering import Place
 from lib.widgets.questions import STYLE as QUIZ_STYLE
 
 STYLES = ["reveal/reveal.css", "slides.css"]
@@ -27,15 +27,11 @@ class Deck:
 
     book: Book
     page: Path
+    place: Place
     name: str
     """Of its files, such as kmeans-two-steps."""
     slides: list[Slide]
     has_notes: bool
-
-    @property
-    def number(self) -> str:
-        """The lesson's number, if it has one."""
-        return self.book.numbers().get(self.page, "")
 
     @property
     def title(self) -> str:
@@ -44,10 +40,10 @@ class Deck:
 
     def sections(self, is_finished: bool = False) -> list[str]:
         """Each slide as it opens, with its notes, or else as it ends."""
-        part, colour = part_of(self.book, self.page)
-        lesson = f"{self.number} {self.title}"
-        place = " · ".join(filter(None, [self.book.settings()["title"], part]))
-        opening = f'<p class="part">{escape(place)}</p><p class="number">{self.number}</p>'
+        part, number, colour = self.place.part, self.place.number, self.place.colour
+        lesson = f"{number} {self.title}"
+        above = " · ".join(filter(None, [self.book.settings()["title"], part]))
+        opening = f'<p class="part">{escape(above)}</p><p class="number">{number}</p>'
         sections = []
         for i, slide in enumerate(self.slides, 1):
             footer = f"<footer><span>{lesson}</span><span>{i} / {len(self.slides)}</span></footer>"
@@ -69,7 +65,7 @@ def deck_html(deck: Deck, has_python: bool) -> str:
     python = " data-has-python" * has_python
     slides = f'<div class="slides">{"".join(deck.sections())}</div>'
     return document(
-        f"{deck.number} {deck.slides[0].title}".strip(),
+        f"{deck.place.number} {deck.slides[0].title}".strip(),
         f'{QUIZ_STYLE}<main class="stage"{python}><div class="reveal">{slides}</div></main>',
         [*STYLES, "speaker.css"],
         ["explore.js", "reveal/reveal.js", "fit.js", "slides.js", "speaker.js"],
@@ -110,9 +106,9 @@ def index_html(decks: Sequence[Deck], has_handouts: bool) -> str:
     for deck in decks:
         name = quote(deck.name)
         handout = f'<a class="handout" href="{name}.pdf">Handout</a>' * has_handouts
-        part = part_of(book, deck.page)
+        part = deck.place.part, deck.place.colour
         parts[part] = parts.get(part, "") + (
-            f'<li><span class="number">{deck.number}</span><a href="{name}.html">{deck.title}</a>'
+            f'<li><span class="number">{deck.place.number}</span><a href="{name}.html">{deck.title}</a>'
             f'<span class="length">{len(deck.slides)} slides</span>{handout}</li>'
         )
     lists = "".join(

@@ -2,13 +2,10 @@
 
 import posixpath
 import re
-import shutil
 from collections.abc import Collection, Mapping, Sequence
 from html import escape
 from pathlib import Path
 from urllib.parse import quote, unquote
-
-import matplotlib
 
 from course.book import Book, code_cells, title_of
 from course.errors import CourseError
@@ -22,7 +19,7 @@ from course.handouts.rendering import (
     copy_assets,
     credits_html,
     document,
-    part_of,
+    place_of,
     remove_solutions,
     with_pictures,
 )
@@ -72,13 +69,11 @@ def printable(book: Book, folder: Path, pages: Sequence[Path], with_solutions: b
     cache = PageCache(book, cache_folder(book))
     cache.update(pages)
     copy_assets(folder, cache, pages)
-    symbols = Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf")
-    shutil.copy(symbols, folder / "_static/fonts")
-    names, numbers = [book.name(page) for page in pages], book.numbers()
+    names = [book.name(page) for page in pages]
     parts: dict[str, dict[str, str]] = {}
     body = ""
     for page, name in zip(pages, names, strict=True):
-        notebook, (part, colour) = cache.executed(page), part_of(book, page)
+        notebook, place = cache.executed(page), place_of(book, page)
         if not with_solutions:
             remove_solutions(notebook)
         for cell in code_cells(notebook) if page.stem == "lab" else []:
@@ -87,21 +82,20 @@ def printable(book: Book, folder: Path, pages: Sequence[Path], with_solutions: b
             html = "".join(map(on_paper, notebook.cells))
         except CourseError as error:
             raise CourseError(f"{name}: {error}") from None
-        number = numbers.get(page, "")
+        part, number = place.part, place.number
         title = parts.setdefault(part, {})[name] = f"{number} {title_of(notebook)}".strip()
-        shown = f'<span class="number">{number} </span>' if number else ""
-        html = re.sub("<h1[^>]*>", rf"\g<0>{shown}", html, count=1)
+        html = re.sub("<h1[^>]*>", rf"\g<0>{place.badge}", html, count=1)
         above = f'<p class="part">{escape(part)}</p>' + credits_html(book) * (
             len(pages) == 1
         )
         html = above + _linked(name, with_pictures(html, page.parent), names)
         body += _footer(name, " · ".join(filter(None, [part, title])))
-        body += f'<article id="{_anchor(name)}" style="{colour}">{html}</article>'
+        body += f'<article id="{_anchor(name)}" style="{place.colour}">{html}</article>'
     if len(pages) > 1:
         title = book.settings()["title"]
         note = COVER_NOTE + (WITH_SOLUTIONS if with_solutions else WITHOUT_SOLUTIONS)
         body = _cover(title, parts, credits_html(book), note) + _contents(parts) + body
-    return document(title, body, ["print.css"], ["print.js"])
+    return document(title, body, ["print.css"], ["print.js"], maths_scale=1.06)
 
 
 def _cover(title: str, parts: Collection[str], credits: str, note: str) -> str:

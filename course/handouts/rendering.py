@@ -9,6 +9,7 @@ from html import escape, unescape
 from pathlib import Path
 from urllib.parse import unquote
 
+import matplotlib
 from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 from mdit_py_plugins.anchors import anchors_plugin
@@ -21,10 +22,11 @@ from pygments.lexers import PythonLexer
 from course.book import Book
 from course.site import assets
 from course.site.cache import PageCache
+from course.site.numbering import Place
+from lib.figures.style import HANGUL
 from lib.widgets.output import FRAME_PREFIX
 
 STATIC = Path(__file__).parent / "static"
-PART_COLOURS = 5  # in identity.css
 SOLUTION = re.compile(
     r"(?i)<details[^>]*>\s*<summary>\W*(<\w+>)?\s*(solution|answer|points to look for)"
 )
@@ -120,12 +122,10 @@ def with_pictures(html: str, folder: Path) -> str:
     return re.sub(r'(<img [^>]*?\bsrc=")([^":]+)"', embedded, html)
 
 
-def part_of(book: Book, page: Path) -> tuple[str, str]:
-    """The title of a page's part, and a style that gives an element that part's colour."""
-    for i, (title, pages) in enumerate(book.parts().items()):
-        if page in pages:
-            return title, f"--part: var(--course-part-{i % PART_COLOURS + 1})"
-    return "", ""
+def place_of(book: Book, page: Path) -> Place:
+    """A page's part and number. Either may be empty."""
+    part = next((title for title, pages in book.parts().items() if page in pages), "")
+    return Place(part, book.numbers().get(page, ""))
 
 
 def credits_html(book: Book) -> str:
@@ -141,9 +141,13 @@ def _data_url(path: Path) -> str:
 
 
 def document(
-    title: str, body: str, styles: Iterable[str], scripts: Iterable[str] = ()
+    title: str,
+    body: str,
+    styles: Iterable[str],
+    scripts: Iterable[str] = (),
+    maths_scale: float = 1.15,
 ) -> str:
-    """A whole HTML file that uses the assets from `copy_assets`."""
+    """A whole HTML file that uses the assets from `copy_assets`. The scale suits sans-serif text."""
     sheets = ["fonts/fonts.css", "identity.css", "figure.css", "handout.css", *styles]
     links = "".join(f'<link rel="stylesheet" href="_static/{name}">' for name in sheets)
     sources = ["mathjax/tex-chtml.js", "maths.js", *scripts]
@@ -154,7 +158,7 @@ def document(
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f'<link rel="icon" href="_static/icon.svg">{links}'
         "<script>MathJax = {options: {enableMenu: false}, "
-        "chtml: {matchFontHeight: false, scale: 1.15}}</script>"
+        f"chtml: {{matchFontHeight: false, scale: {maths_scale}}}}}</script>"
         f"{loaders}</head><body>{body}</body></html>"
     )
 
@@ -165,4 +169,7 @@ def copy_assets(folder: Path, cache: PageCache, pages: Iterable[Path]) -> None:
         shutil.copytree(static, folder / "_static", dirs_exist_ok=True)
     assets.copy_mathjax(folder / "_static/mathjax")
     assets.copy_fonts(folder / "_static/fonts")
+    shutil.copytree(HANGUL.parent, folder / "_static/fonts", dirs_exist_ok=True)
+    symbols = Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf")
+    shutil.copy(symbols, folder / "_static/fonts")
     cache.copy_frames(pages, folder / "_frames")

@@ -11,7 +11,7 @@ from course.handouts.choosing import chosen_pages, default_name
 from course.handouts.decks import Deck, deck_html, handout_html, index_html
 from course.handouts.lecture import has_slides, slides_of
 from course.handouts.printing import printer
-from course.handouts.rendering import copy_assets, remove_solutions
+from course.handouts.rendering import copy_assets, place_of, remove_solutions
 from course.handouts.slide import Slide
 from course.publishing import cache_folder, publish, work_folder, workshop
 from course.site.cache import PageCache
@@ -72,7 +72,12 @@ def prepare_decks(
     names = deck_names(book)
     return [
         Deck(
-            book, page, names[page], lecture_of(cache, page, with_solutions), with_solutions
+            book,
+            page,
+            place_of(book, page),
+            names[page],
+            lecture_of(cache, page, with_solutions),
+            with_solutions,
         )
         for page in shown
     ]

@@ -74,7 +74,7 @@ def test_the_printable_book_fits_its_pages_and_its_links_lead_somewhere(browser)
         fonts = [
             path
             for path in folder.glob("_static/fonts/*")
-            if path.suffix in (".ttf", ".woff2")
+            if path.suffix in (".ttf", ".otf")
         ]
         glyphs = {chr(code) for font in fonts for code in TTFont(font).getBestCmap()}
     cache = PageCache(BOOK, cache_folder(BOOK))

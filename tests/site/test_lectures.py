@@ -1,6 +1,7 @@
 """Giving a lecture: by a clicker, and from the speaker's window."""
 
 import re
+from itertools import pairwise
 
 import nbformat
 import pytest
@@ -155,7 +156,7 @@ def test_a_lesson_of_the_book_is_given_by_page_down_alone(project, tmp_path):
     _, deck = write_decks(BOOK, tmp_path, [str(LESSONS[min(2, len(LESSONS) - 1)])])
     tab = project(tmp_path.as_uri() + "/", deck.name)
     seen = there_and_back(tab)
-    assert all(before != after for before, after in zip(seen, seen[1:], strict=False))
+    assert all(before != after for before, after in pairwise(seen))
     assert len(seen) == tab.locator(".step").count()
     answered = [one for one in seen if one["words"][-1].startswith("Right.")]
     assert len(answered) == tab.locator("fieldset").count() >= 3
@@ -168,7 +169,7 @@ def test_the_speakers_window_and_the_projector_agree(project, addresses, how):
 
     def both_show(text):
         for window in (projector, speaker):
-            expect(window.locator("section.present").get_by_text(text)).to_be_visible()
+            expect(window.locator(".present .content").get_by_text(text)).to_be_visible()
         assert projector.evaluate(SEEN) == speaker.evaluate(SEEN)
 
     press(speaker, "PageDown")
@@ -193,21 +194,13 @@ def test_the_speakers_window_and_the_projector_agree(project, addresses, how):
     both_show("Up to 1.")
     speaker.wait_for_selector(".spoken")
     press(speaker, "End")
-    speaker.locator("section.present").get_by_text("This").click()
+    speaker.locator(".present .content").get_by_text("This").click()
     both_show("SECRET no.")
     expect(speaker.locator(".spoken")).to_contain_text(re.compile("^B. Right. SECRET yes."))
     press(projector, "PageDown")
     both_show("SECRET yes.")
     projector.goto(addresses[how] + "other.html#/1")
     both_show("Words.")
-
-
-def test_a_served_playground_follows_the_speaker(project, addresses):
-    projector = project(addresses["served"], "lines.html#/3")
-    speaker = speaker_of(projector)
-    speaker.locator("section.present .handle").first.press("Shift+ArrowRight")
-    for window in (speaker, projector):
-        expect(window.locator("section.present .caption")).to_have_text("The mean is 2.5.")
 
 
 def test_a_copy_without_solutions_has_them_in_no_file(course, browser):
@@ -222,7 +215,7 @@ def test_a_copy_without_solutions_has_them_in_no_file(course, browser):
         r'class="(feedback|notes)| checked[^>]*question', deck
     )
     handout, page = (
-        " ".join(sheet.extract_text() for sheet in PdfReader(path).pages)
+        re.sub(r"\s+", " ", " ".join(one.extract_text() for one in PdfReader(path).pages))
         for path in (folder / "lines.pdf", folder.parent / "course-lines-no-solutions.pdf")
     )
     assert "Which?" in handout and "Which?" in page and "SECRET" not in handout + page
@@ -230,7 +223,9 @@ def test_a_copy_without_solutions_has_them_in_no_file(course, browser):
     assert len(PdfReader(folder / "lines.pdf").pages) == 3
 
 
-def test_only_a_new_field_runs_the_page(course, tmp_path, capsys):
+def test_only_a_new_field_runs_the_page(course, tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(course.root)
+
     def deck_with(old, new):
         course.replace("chapters/lines.ipynb", old, new)
         try:

@@ -107,7 +107,7 @@ def test_the_handouts_name_their_author_and_print_korean(own, browser):
     sheets = PdfReader(own.root / "_build/course.pdf").pages
     texts = [re.sub(r"\s", "", sheet.extract_text()) for sheet in sheets]
     assert "Kim&<Lee>·2027봄<spring>" in texts[0] and len(sheets[0].images) == 1
-    assert "thisp.5" in texts[3] and texts[4].startswith("5우리실험실·펌프")
+    assert "thisp.5" in texts[3] and texts[4].startswith("5우리실험실·2펌프")
     own.succeed("course", "slides")
     deck = (own.root / "_build/slides/b.html").read_text("utf-8")
     assert "Kim &amp; &lt;Lee&gt; · 2027 봄" in deck and "data:image/png" in deck
