@@ -18,8 +18,6 @@ from course.handouts.slide import Slide
 from course.site.numbering import Place
 from lib.widgets.questions import STYLE as QUIZ_STYLE
 
-STYLES = ["reveal/reveal.css", "slides.css"]
-
 
 @dataclass(frozen=True)
 class Deck:
@@ -67,7 +65,7 @@ def deck_html(deck: Deck, has_python: bool) -> str:
     return document(
         f"{deck.place.number} {deck.slides[0].title}".strip(),
         f'{QUIZ_STYLE}<main class="stage"{python}><div class="reveal">{slides}</div></main>',
-        [*STYLES, "speaker.css"],
+        ["reveal/reveal.css", "slides.css", "speaker.css"],
         ["explore.js", "reveal/reveal.js", "fit.js", "slides.js", "speaker.js"],
     )
 
@@ -86,7 +84,7 @@ def handout_html(decks: Sequence[Deck]) -> str:
         decks[0].slides[0].title if len(decks) == 1 else decks[0].book.settings()["title"]
     )
     return document(
-        title, QUIZ_STYLE + sheets, [*STYLES, "sheets.css"], ["fit.js", "sheets.js"]
+        title, QUIZ_STYLE + sheets, ["slides.css", "sheets.css"], ["fit.js", "sheets.js"]
     )
 
 

@@ -12,6 +12,7 @@ let isFollowing = false;
 
 function currentState() {
   const slide = Reveal.getCurrentSlide();
+  const playground = slide.querySelector(".playground");
   const { h, f = -1 } = Reveal.getIndices();
   return {
     deck: deckName,
@@ -20,7 +21,7 @@ function currentState() {
     isOverview: Reveal.isOverview(),
     inputs: inputsOf(slide).map((input) => input.type === "radio" ? input.checked : input.value),
     players: [...slide.querySelectorAll("[data-play]")].map((button) => button.textContent),
-    playground: playgroundStates.get(slide),
+    playground: playground && (playgroundStates.get(playground) ?? JSON.parse(playground.dataset.layout).start),
   };
 }
 
@@ -35,7 +36,7 @@ function follow(state) {
   Reveal.togglePause(state.isBlank);
   if (differs("isOverview")) Reveal.toggleOverview();
   if (differs("inputs")) inputsOf(slide).forEach((input, i) => setInput(input, state.inputs[i]));
-  if (state.playground && differs("playground")) {
+  if (differs("playground")) {
     slide.querySelector(".playground").dispatchEvent(new CustomEvent("follow", { detail: state.playground }));
   }
   isFollowing = false;
@@ -151,5 +152,5 @@ function bePreview() {
   });
 }
 
-document.addEventListener("moved", ({ target, detail }) => playgroundStates.set(target.closest("section"), detail), true);
+document.addEventListener("moved", ({ target, detail }) => playgroundStates.set(target, detail), true);
 deckReady.then({ projector: beProjector, speaker: beSpeaker, preview: bePreview }[role]);
