@@ -12,7 +12,7 @@ from scipy.optimize import linear_sum_assignment
 
 from lib.checks import Floats, Indices
 from lib.figures.common import points
-from lib.figures.style import BLUE, GREY, INK, PALE, RED, colour
+from lib.figures.style import BLUE, COLOURS, GREY, INK, PALE, RED, colour
 from lib.kmeans import assign
 
 
@@ -30,16 +30,27 @@ def rings(ax: Axes, positions: ArrayLike) -> None:
     )
 
 
+def by_cluster(ax: Axes, X: Floats, labels: Indices) -> None:
+    """A colour for each cluster. When the colours run out the rest are grey, so none repeats."""
+    has_colour = labels < len(COLOURS)
+    if has_colour.any():
+        points(ax, X[has_colour], labels[has_colour])
+    if not has_colour.all():
+        points(ax, X[~has_colour])
+
+
 def clusters(ax: Axes, X: Floats, positions: Floats, labels: Indices | None) -> None:
     """The points by cluster, and the centroids."""
-    points(ax, X, labels)
+    if labels is None:
+        points(ax, X)
+    else:
+        by_cluster(ax, X, labels)
     centroids(ax, positions)
 
 
 def with_noise(ax: Axes, X: Floats, labels: Indices) -> None:
     """The points by cluster, and a grey cross for each one with a negative label."""
-    if (labels >= 0).any():
-        points(ax, X[labels >= 0], labels[labels >= 0])
+    by_cluster(ax, X[labels >= 0], labels[labels >= 0])
     x, y = X[labels < 0, :2].T
     ax.scatter(x, y, 14, GREY, marker="x", linewidths=0.9)
 
@@ -52,9 +63,17 @@ def matched(frames: Iterable[Indices]) -> list[Indices]:
         size, both = max(labels.max(), before.max()) + 1, (labels >= 0) & (before >= 0)
         shared = np.zeros((size, size))
         np.add.at(shared, (labels[both], before[both]), 1)
+        # Less than one point in all: it only gives the larger new clusters the lower numbers.
+        sizes = np.bincount(labels[labels >= 0], minlength=size)
+        shared -= np.outer(sizes, range(size)) / (len(labels) * size)
         numbers = linear_sum_assignment(shared, maximize=True)[1]
         done.append(np.append(numbers, -1)[labels])  # noise stays −1
     return done
+
+
+def like(groups: Indices, labels: Indices) -> Indices:
+    """Renumber the clusters so that most points have the colour of their group."""
+    return matched([groups, labels])[1]
 
 
 def territories(ax: Axes, positions: Floats) -> None:

@@ -14,12 +14,13 @@ from lib.spectral.graphs import Graph, as_array
 
 SIGNED = LinearSegmentedColormap.from_list("signed", [ORANGE, "white", BLUE])
 FAINTEST_EDGE = 0.02
+CLOSEST = 0.42  # between two vertices of a layout, in hops
 
 
 def edges(
     ax: Axes, X: Floats, W: Graph, labels: Indices | None = None, width: float = 1
 ) -> None:
-    """A line for each visible edge, darker if heavier. Those that `labels` cuts are red."""
+    """A line for each visible edge, stronger if heavier. Those that `labels` cuts are red."""
     W = as_array(W)
     i, j = np.nonzero(np.triu(W, 1) > FAINTEST_EDGE)
     shades = np.tile(to_rgba(GREY), (len(i), 1))
@@ -70,6 +71,10 @@ def layout(W: Graph, seed: int = 0) -> Floats:
         lengths = np.linalg.norm(offsets, axis=2) + np.eye(len(X))
         wishes = X + offsets * (hops / lengths)[:, :, None]
         X = np.einsum("ij,ijd->id", stiffness, wishes) / stiffness.sum(axis=1)[:, None]
+    for _ in range(50):  # vertices with the same neighbours would cover each other
+        offsets = X[:, None] - X
+        lengths = np.linalg.norm(offsets, axis=2, keepdims=True) + np.eye(len(X))[..., None]
+        X += (offsets * np.maximum(CLOSEST / lengths - 1, 0) / 2).sum(axis=1)
     X -= X.mean(axis=0)
     (xx, xy), (_, yy) = X.T @ X
     turned = (X[:, 0] + 1j * X[:, 1]) * np.exp(-0.5j * np.arctan2(2 * xy, xx - yy))
