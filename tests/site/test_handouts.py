@@ -8,7 +8,7 @@ from fontTools.ttLib import TTFont
 from pypdf import PdfReader
 
 from course.book import read_notebook, title_of
-from course.handouts.decks import handout_html
+from course.handouts.decks import deck_html, handout_html
 from course.handouts.pdf import printable
 from course.handouts.rendering import parsed
 from course.handouts.slides import prepare_decks
@@ -38,15 +38,16 @@ def ready_to_print(browser, folder, html):
 
 
 @pytest.fixture(scope="module")
-def decks(tmp_path_factory):
+def prepared(tmp_path_factory):
     folder = tmp_path_factory.mktemp("slides")
     with workshop(BOOK):
         return folder, prepare_decks(BOOK, folder, LESSONS, with_solutions=True)
 
 
-def test_every_lesson_has_a_deck_with_its_numbers_and_answers(decks):
-    assert [deck.page for deck in decks[1]] == LESSONS
-    for deck in decks[1]:
+def test_every_lesson_has_a_deck_with_its_numbers_and_answers(prepared):
+    _, decks = prepared
+    assert [deck.page for deck in decks] == LESSONS
+    for deck in decks:
         for slide in deck.slides:
             where = f"{deck.name}: {slide.title}"
             for step, html in slide.blocks:
@@ -58,11 +59,20 @@ def test_every_lesson_has_a_deck_with_its_numbers_and_answers(decks):
             assert slide.kind != "quiz" or "Right." in slide.notes, where
 
 
-def test_every_slide_fits_at_a_legible_size(decks, browser):
+def test_every_slide_fits_at_a_legible_size(prepared, browser):
     """A handout lays the slides out as their decks do, and starts MathJax only once."""
-    reader = ready_to_print(browser, decks[0], handout_html(decks[1]))
+    folder, decks = prepared
+    reader = ready_to_print(browser, folder, handout_html(decks))
     assert reader.tab.locator(".slides > section").evaluate_all(MISFITS) == []
     assert reader.tab.locator(BAD_TEX).all_text_contents() == []
+    (folder / "deck.html").write_text(
+        deck_html(decks[0], has_python=False), encoding="utf-8"
+    )
+    sizes = "all => all.map(content => content.style.fontSize)"
+    printed = reader.tab.locator("article").first.locator(".content").evaluate_all(sizes)
+    reader.tab.goto((folder / "deck.html").as_uri())
+    reader.tab.evaluate("deckReady")
+    assert reader.tab.locator(".content").evaluate_all(sizes) == printed
     assert reader.problems == []
     reader.tab.context.close()
 

@@ -13,12 +13,13 @@ const overflows = (box) => box.scrollHeight > box.clientHeight || box.scrollWidt
 function fit(slide) {
   const [title, content, picture] = ["h2", ".content", ".course-picture, .panels"].map((part) => slide.querySelector(part));
   shrink(title, slide.matches(".title") ? 76 : 40, () => overflows(title));
-  const [longest] = [...content.querySelectorAll(".feedback")].sort((a, b) => b.textContent.length - a.textContent.length);
-  longest?.style.setProperty("display", "block");
+  // A quiz needs room for its longest reply.
+  const replies = [...content.querySelectorAll(".feedback")].sort((a, b) => b.textContent.length - a.textContent.length);
+  replies.forEach((reply, i) => reply.style.display = i ? "none" : "block");
   // Words give way to a small picture, as long as they stay easy to read.
   const isCrowded = (size) => size > 25 && picture?.clientHeight < 400 && !picture.querySelector(":scope > :only-child");
   shrink(content, picture || slide.matches(".title") ? 28 : 34, (size) => overflows(content) || isCrowded(size));
-  longest?.style.removeProperty("display");
+  for (const reply of replies) reply.style.display = "";
 }
 
 async function fitAll(slides) {

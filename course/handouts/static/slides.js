@@ -80,7 +80,8 @@ window.deckReady = Reveal.initialize({
   viewDistance: Infinity,
   keyboard: role !== "preview" && { 38: () => nudge(1), 40: () => nudge(-1) },
 }).then(async () => {
-  await Promise.all([fitAll(Reveal.getSlides()), startPlaygrounds()]);
+  await startPlaygrounds().catch(console.error); // the lecture can go on without them
+  await fitAll(Reveal.getSlides());
   Reveal.on("slidechanged", onSlide);
   for (const event of ["fragmentshown", "fragmenthidden"]) Reveal.on(event, onStep);
   onStep();
