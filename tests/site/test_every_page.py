@@ -41,6 +41,11 @@ WRAPPED_ROWS = """all => all.flatMap(output => {
     ruler.remove();
     return wrapped;
 })"""
+MISPLACED_LINE_NUMBERS = """all => all.filter(editor => {
+    const [line, number] = [".cm-line", ".cm-lineNumbers .cm-gutterElement"].map(
+        kind => [...editor.querySelectorAll(kind)].at(-1).getBoundingClientRect().top);
+    return Math.abs(line - number) > 2;
+}).map(editor => editor.textContent)"""
 NEXT_FRAMES = (
     "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 )
@@ -141,6 +146,7 @@ def test_the_page_fits_a_phone_and_is_legible_in_the_dark(page, visit):
     assert (
         tab.locator(".output:is(.stream, .text_plain) pre").evaluate_all(WRAPPED_ROWS) == []
     )
+    assert tab.locator(".cm-editor").evaluate_all(MISPLACED_LINE_NUMBERS) == []
     for figure in tab.locator(".explore").all():
         assert figure.evaluate(HEIGHTS_OVER_ALL_CAPTIONS) == 1
     # The other rules give the same verdict in both themes and at both widths.

@@ -15,15 +15,14 @@ document.addEventListener("toggle", markScrollers, true);
 // On a phone the contents cover the page, and the theme leaves them open after a link within it.
 document.addEventListener("click", ({ target }) => target.closest("dialog a[href]")?.closest("dialog").close());
 
-// The theme keeps the contents scrolled as they were on the last page, which may hide this one.
+// The list of pages is longer than the screen.
 function showPlaceInContents() {
   const link = document.querySelector(".bd-docs-nav a.current");
-  const contents = link?.closest(".bd-sidebar-primary");
   const top = link?.getBoundingClientRect().top;
-  if (top < 0 || top > innerHeight - 60) contents.scrollTop += top - innerHeight / 2;
+  if (top > innerHeight * 0.8) link.closest("nav").scrollTop += top - innerHeight / 2;
 }
 
-addEventListener("load", showPlaceInContents);
+showPlaceInContents();
 document.querySelector("#pst-primary-sidebar-modal")?.addEventListener("toggle", showPlaceInContents);
 
 // A slider jumps to a finger at once, even one that goes on to scroll the page. So its input is held
