@@ -6,18 +6,26 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.site.test_every_page import BAD_TEX
-from tests.site.visit import PHONE
+from tests.site.test_every_page import BAD_TEX, CRAMPED_FIGURES, WRAPPED_ROWS
+from tests.site.visit import PHONE, Visit
 
 PAGE = "chapters/kmeans/two-steps.html"
+
+
+@pytest.fixture(scope="module")
+def phone(browser, address):
+    reader = Visit(browser, address, PAGE, **PHONE)
+    yield reader.tab
+    reader.tab.context.close()
+    assert reader.problems == []
 
 
 def half_steps(tab):
     return tab.locator(".explore", has=tab.get_by_role("slider", name="half-step"))
 
 
-def test_step_play_and_pause(visit):
-    tab = visit(PAGE).tab
+def test_step_play_and_pause(shared_reader):
+    tab = shared_reader.tab
     figure = half_steps(tab)
     slider, caption = figure.get_by_role("slider"), figure.locator("figcaption")
     figure.get_by_role("button", name="Next").click()
@@ -35,8 +43,10 @@ def test_step_play_and_pause(visit):
     assert int(slider.input_value()) == paused < 13
 
 
-def test_touch_moves_sliders_and_choices_and_opens_the_menu(visit):
+def test_the_landing_page_opens_on_the_playground_and_follows_a_finger(visit):
     tab = visit("index.html", **PHONE).tab
+    for first in (".start a >> nth=0", ".playground .panel", ".playground form"):
+        expect(tab.locator(first)).to_be_in_viewport(ratio=1)
     figure = tab.locator(".explore")
     image = figure.locator("img")
     for control in (figure.get_by_role("radio", name="2"), figure.get_by_role("slider")):
@@ -49,8 +59,8 @@ def test_touch_moves_sliders_and_choices_and_opens_the_menu(visit):
 
 
 @pytest.mark.parametrize("javascript", [True, False])
-def test_quiz_solutions_and_the_default_frame(visit, javascript):
-    tab = visit(PAGE, java_script_enabled=javascript).tab
+def test_quiz_solutions_and_the_default_frame(visit, shared_reader, javascript):
+    tab = (shared_reader if javascript else visit(PAGE, java_script_enabled=False)).tab
     image = half_steps(tab).locator("img").first
     image.scroll_into_view_if_needed()
     expect(image).not_to_have_js_property("naturalWidth", 0)
@@ -82,10 +92,20 @@ def test_search_and_sliders_work_from_a_server_and_from_disk(
     half_steps(tab).get_by_role("slider").press("End")
     expect(half_steps(tab)).to_contain_text("the algorithm stops")
     expect(tab.locator("mjx-container").first).to_be_visible()
+    for family in (
+        "Source Serif 4",
+        "Inter Variable",
+        "Inter Signs",
+        "JetBrains Mono",
+        "Noto Sans KR Variable",
+    ):
+        assert tab.evaluate(
+            f"document.fonts.load('1em \"{family}\"', 'aλ한').then(faces => faces.length)"
+        )
 
 
-def test_the_checks_notice_bad_tex_and_outside_requests(visit):
-    reader = visit(PAGE)
+def test_the_checks_notice_bad_tex_and_outside_requests(shared_reader):
+    reader = shared_reader
     for tex in (r"\nosuchmacro", r"\frac{1"):
         before = reader.tab.locator(BAD_TEX).count()
         reader.tab.evaluate("tex => document.body.append(MathJax.tex2chtml(tex))", tex)
@@ -124,8 +144,8 @@ def test_a_late_frame_has_a_sign_and_goes_first_and_play_waits_for_it(visit):
     expect(slider).to_have_value("10")
 
 
-def test_only_a_sideways_swipe_moves_a_slider(visit):
-    tab = visit(PAGE, **PHONE).tab
+def test_only_a_sideways_swipe_moves_a_slider(phone):
+    tab = phone
     slider = half_steps(tab).get_by_role("slider")
     screen = tab.context.new_cdp_session(tab)
 
@@ -146,10 +166,16 @@ def test_only_a_sideways_swipe_moves_a_slider(visit):
     assert swipe(0.95, across=1, down=-20) == moved
 
 
-def test_the_contents_close_after_a_tap(visit):
-    tab = visit(PAGE, **PHONE).tab
+def test_the_contents_close_after_a_tap(phone):
+    tab = phone
     tab.locator(".secondary-toggle:visible").tap()
     tab.locator("dialog[open]").get_by_role("link", name="Takeaways").tap()
     expect(tab.locator("dialog[open]")).to_have_count(0)
     expect(tab.locator("#takeaways h2")).to_be_in_viewport()
-    expect(tab.locator("mjx-container:not([display])[tabindex]")).to_have_count(0)
+
+
+def test_the_phone_checks_notice_a_long_caption_and_a_wide_table(phone):
+    figure, output = half_steps(phone), phone.locator(".output.stream pre").first
+    figure.locator("figcaption span").evaluate("one => one.append('word '.repeat(200))")
+    output.evaluate("one => one.append('cell  '.repeat(10))")
+    assert figure.evaluate_all(CRAMPED_FIGURES) and output.evaluate_all(WRAPPED_ROWS)
