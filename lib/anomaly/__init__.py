@@ -3,7 +3,6 @@
 from lib.anomaly.forest import fit_isolation_forest
 from lib.anomaly.gaussian import Gaussian, fit_gaussian, fit_shrunk_gaussian, gaussian_from
 from lib.anomaly.kde import KernelDensity, fit_kde
-from lib.anomaly.laws import chi_square_cut, f_cut
 from lib.anomaly.mixture import Mixture, em_states, fit_mixture
 from lib.anomaly.monitor import fit_pca_monitor
 from lib.anomaly.neighbours import fit_knn, fit_lof
@@ -12,6 +11,8 @@ from lib.anomaly.thresholds import (
     Threshold,
     best_threshold,
     cheapest_threshold,
+    chi_square_cut,
+    f_cut,
     quantile_threshold,
 )
 

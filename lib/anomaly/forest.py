@@ -9,6 +9,7 @@ from lib import checks
 from lib.checks import Floats, Indices, Names, Seed
 
 Level = tuple[Indices, Floats]  # each node's column and split; j's children are 2j, 2j + 1
+MANY_ROWS = 20_000  # to score, which takes one core about 30 ms
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,10 @@ class IsolationForest:
         """From −1 for an anomaly to about −0.5, or above, for a normal row."""
         X = checks.as_matrix(X, columns=self.n_columns, names=self.names)
         blocks = np.array_split(X, len(X) // 256 + 1)  # so that memory stays small
+        if len(X) > MANY_ROWS:
+            from lib.fast.threads import in_parallel
+
+            return -(2 ** -np.concatenate(in_parallel(self._mean_path, blocks)))
         return -(2 ** -np.concatenate([self._mean_path(block) for block in blocks]))
 
     def _mean_path(self, X: Floats) -> Floats:

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lib import checks
-from lib.anomaly.laws import chi_square_cut, diagonal_cut, f_cut
+from lib.anomaly.thresholds import chi_square_cut, f_cut
 from lib.checks import Floats, Names, Numbers, as_points, column_names
+from lib.distributions import quadratic_form_quantile
 
 LOG_2PI = float(np.log(2 * np.pi))
 ROUNDING = 1e-12  # a share of a number that we cannot tell from its rounding error
@@ -111,10 +112,10 @@ def fit_gaussian(X: ArrayLike, diagonal: bool = False) -> Gaussian:
     [[2.5, 1.5], [1.5, 2.5]]
     """
     names, X = column_names(X), as_training_rows(X)
-    model, varies = _most_likely(X, diagonal)
+    model, varies = most_likely(X, diagonal)
     if diagonal:
         sample = model.whiten(X[:: len(X) // 1000 + 1])[:, varies]
-        cut = partial(diagonal_cut, n=len(X), sample=sample)
+        cut = partial(quadratic_form_quantile, n=len(X), sample=sample)
     elif len(X) > varies.sum():
         cut = partial(f_cut, n=len(X), d=max(model.rank, 1))
     else:  # no full Σ is the most likely one
@@ -130,7 +131,7 @@ def fit_shrunk_gaussian(X: ArrayLike, shrinkage: float | None = None) -> Gaussia
     [[1.0, 0.75], [0.75, 1.0]]
     """
     names, X = column_names(X), as_training_rows(X)
-    model, varies = _most_likely(X)
+    model, varies = most_likely(X)
     if shrinkage is None:
         shrinkage = _ledoit_wolf(((X - model.mean) / model.scale)[:, varies])
     elif checks.as_positive(shrinkage, "shrinkage", allow_zero=True) > 1:
@@ -169,13 +170,14 @@ def as_training_rows(X: ArrayLike) -> Numbers:
     return X
 
 
-def _most_likely(X: Numbers, diagonal: bool = False) -> tuple[Gaussian, Numbers]:
+def most_likely(X: Numbers, diagonal: bool = False) -> tuple[Gaussian, Numbers]:
     """The Gaussian of X's moments, with a tiny variance for none; and which columns vary."""
     (n, d), full = X.shape, not diagonal and len(X) >= X.shape[1]
-    if X.size > LARGE_TABLE:
-        from lib.fast.mahalanobis import one_pass_moments
+    if full and X.size > LARGE_TABLE:
+        from lib.fast.gram import centred_products
 
-        mean, cov = one_pass_moments(X, full)
+        mean, products, _ = centred_products(X)
+        cov = products / n
     else:  # measured from the first row, a constant column is exactly zero
         mean = X[0] + np.subtract(X, X[0], dtype=np.float64).mean(axis=0)
         cov = (X - mean).T @ (X - mean) / n if full else np.mean((X - mean) ** 2, axis=0)

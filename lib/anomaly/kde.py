@@ -6,9 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lib.anomaly.gaussian import LOG_2PI, Density, Gaussian, fit_gaussian
+from lib.anomaly.mixture import widths
 from lib.checks import Floats, Names, as_matrix, as_positive, column_names
 from lib.distances import LARGE_JOB, squared_distances
 from lib.numerics import log_sum_exp
+
+REMOTE = 10  # times a column's extent, or about 25 standard deviations of a Gaussian
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,17 +34,14 @@ class KernelDensity(Density):
         X, log_peak = as_matrix(X, columns=d, names=self.names), -d * LOG_2PI / 2
         if self.shape:
             X, log_peak = self.shape.whiten(X), self.shape.log_peak
-        sums = log_kernel_sum(X, self.centres, self.bandwidth)
+        if len(X) * self.centres.size > LARGE_JOB:
+            from lib.fast.dual_tree import pruned_kernel_sum
+
+            sums = pruned_kernel_sum(X, self.centres, self.bandwidth)
+        else:
+            exponents = -squared_distances(X, self.centres) / (2 * self.bandwidth**2)
+            sums = log_sum_exp(exponents, axis=1)
         return sums + log_peak - d * np.log(self.bandwidth) - np.log(n)
-
-
-def log_kernel_sum(X: Floats, centres: Floats, bandwidth: float) -> Floats:
-    """ln Σᵢ exp(−‖x − cᵢ‖² / 2σ²) for each row x."""
-    if len(X) * centres.size > LARGE_JOB:
-        from lib.fast.dual_tree import pruned_kernel_sum
-
-        return pruned_kernel_sum(X, centres, bandwidth)
-    return log_sum_exp(-squared_distances(X, centres) / (2 * bandwidth**2), axis=1)
 
 
 def fit_kde(X: ArrayLike, bandwidth: float | None = None) -> KernelDensity:
@@ -54,7 +54,9 @@ def fit_kde(X: ArrayLike, bandwidth: float | None = None) -> KernelDensity:
     names, X = column_names(X), as_matrix(X)
     if bandwidth is not None:
         return KernelDensity(X.copy(), as_positive(bandwidth, "bandwidth"), names=names)
-    n, shape = len(X), fit_gaussian(X)
+    # A fill value keeps its kernel, but must not widen them all.
+    median, reach = np.median(X, axis=0), REMOTE * widths(X)[:2].max(axis=0)
+    n, shape = len(X), fit_gaussian(np.where(np.abs(X - median) > reach, median, X))
     d = X.shape[1] if shape.shrinkage else shape.rank
     scott = n ** (-1 / (d + 4)) * (n / (n - 1)) ** 0.5
     return KernelDensity(shape.whiten(X), scott, shape, names=names)

@@ -66,12 +66,21 @@ class Mixture(Density):
 
 def e_step(X: Numbers, weights: Floats, means: Floats, covs: Floats) -> Expectation:
     """ln p(xᵢ), and the responsibilities as a (k, n) array."""
+    return posterior(X.T.copy() - means[:, :, None], *factored(weights, covs))
+
+
+def factored(weights: Floats, covs: Floats) -> tuple[Floats, Floats]:
+    """A⁻¹ for each Σ = A Aᵀ, and each ln πⱼ N(μⱼ; μⱼ, Σⱼ)."""
     whiteners, log_dets = whitening(covs)
-    white = whiteners @ (X.T.copy() - means[:, :, None])  # (k, d, n)
-    log_peaks = np.log(weights) - (X.shape[1] * LOG_2PI + log_dets) / 2
+    return whiteners, np.log(weights) - (covs.shape[1] * LOG_2PI + log_dets) / 2
+
+
+def posterior(gaps: Floats, whiteners: Floats, log_peaks: Floats) -> Expectation:
+    """Bayes' rule, for the differences xᵢ − μⱼ as a (k, d, n) array."""
+    white = whiteners @ gaps
     log_a = log_peaks[:, None] - np.einsum("kdn,kdn->kn", white, white) / 2
-    log_p = np.logaddexp.reduce(log_a)
-    return log_p, np.exp(np.maximum(log_a - log_p, -500))  # never exactly zero
+    a = np.exp(np.maximum(log_a - (largest := log_a.max(axis=0)), -500))  # never exactly 0
+    return largest + np.log(total := a.sum(axis=0)), a / total
 
 
 def m_step(X: Numbers, resp: Floats, floor: Floats) -> tuple[Floats, Floats, Floats]:
@@ -106,9 +115,8 @@ def em_states(X: ArrayLike, labels: ArrayLike, tol: float = 1e-6) -> Iterator[Mi
     names, X = checks.column_names(X), checks.as_matrix(X)
     labels = checks.as_labels(labels, rows=len(X))
     resp, tol = np.unique(labels)[:, None] == labels, checks.as_positive(tol, "tol", True)
-    return (
-        replace(fit, names=names) for fit in em(X, 1.0 * resp, floors(X, len(X))[1], tol)
-    )
+    fits = em(X, 1.0 * resp, floors(X, len(X))[1], tol)
+    return (replace(fit, names=names) for fit in fits)
 
 
 def fit_mixture(
@@ -180,12 +188,9 @@ def whitening(covs: Floats) -> tuple[Floats, Floats]:
 def raised_to(floor: Floats, means: Floats, covs: Floats) -> Floats:
     """The most likely covariances that are no narrower than diag(floor) in any direction."""
     floor = floor + ROUNDING * np.linalg.diagonal(covs) + (ROUNDING * means / 10) ** 2
-    # Where Σ + floor is I, the two have the same axes, and variances that sum to 1 along each.
-    total = covs + floor[:, None] * np.eye(means.shape[1])
-    roots, inverse = np.linalg.cholesky(total), whitening(total)[0]
-    least, axes = np.linalg.eigh((inverse * floor[:, None]) @ inverse.mT)
-    roots = roots @ axes * np.sqrt(np.maximum(1 - least, least))[:, None]
-    return roots @ roots.mT
+    units = np.sqrt(floor[:, None]) * np.sqrt(floor[:, :, None])  # in which the floor is I
+    variances, axes = np.linalg.eigh(covs / units)
+    return covs + (axes * np.maximum(1 - variances, 0)[:, None]) @ axes.mT * units
 
 
 def floors(X: Numbers, rows: int) -> tuple[Floats, Floats]:

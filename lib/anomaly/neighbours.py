@@ -61,9 +61,9 @@ def fit_lof(X: ArrayLike, neighbours: int = 20) -> NeighbourDetector:
 def nearest_rows(rows: Floats, k: int, new: Floats | None = None) -> tuple[Floats, Indices]:
     """Distances and numbers of the k `rows` nearest to each new row, or else to each of the rows."""
     if len(rows if new is None else new) * rows.size > LARGE_JOB:
-        from lib.fast.neighbour_queries import query
+        from lib.fast.nearest_neighbours import search
 
-        return query(rows, k, new)
+        return search(rows, k, new)
     squared = squared_distances(rows if new is None else new, rows)
     if new is None:
         np.fill_diagonal(squared, np.inf)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import count, islice
 
 import numpy as np
@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from lib import checks
 from lib.anomaly.gaussian import ROUNDING, Gaussian, as_training_rows, fit_gaussian
-from lib.anomaly.laws import chi_square_cut, f_cut, member_cut
 from lib.anomaly.mixture import whitening, widths
+from lib.anomaly.thresholds import chi_square_cut, f_cut
 from lib.checks import Floats, Indices, Numbers, Seed
 from lib.progress import counted
 
@@ -124,12 +124,23 @@ def reweight(X: Floats, core: Indices) -> Numbers:
     return passing if 2 * passing.sum() > len(X) + d else kept
 
 
+def member_cut(false_alarm_rate: float, n: int, d: int) -> float:
+    """The same test for one of the n fitted rows, which has drawn the fit towards itself."""
+    return (n - 1) / (1 + n / f_cut(false_alarm_rate, n - 1, d))
+
+
 def _fit_central(X: Numbers) -> Gaussian:
-    """Fit a Gaussian that has lost its outer rows, and divide Σ by G_{d+2}(c) / G_d(c) = 1 − lost / G_d."""
+    """Fit a Gaussian that has lost its outer rows, and widen it to allow for them."""
     model = fit_gaussian(X)
-    c = chi_square_cut(TRIMMED, d := max(model.rank, 1))
+    return replace(model, scale=model.scale / math.sqrt(_variance_left(max(model.rank, 1))))
+
+
+@cache
+def _variance_left(d: int) -> float:
+    """G_{d+2}(c) / G_d(c) = 1 − lost / G_d(c), where G is the chi-square distribution function."""
+    c = chi_square_cut(TRIMMED, d)
     lost = math.exp(d / 2 * math.log(c / 2) - c / 2 - math.lgamma(d / 2 + 1))
-    return replace(model, scale=model.scale / math.sqrt(1 - lost / (1 - TRIMMED)))
+    return 1 - lost / (1 - TRIMMED)
 
 
 def _wider_cut(rate: float, distances: Floats, d: int) -> float:

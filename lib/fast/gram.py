@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, nullcontext
 import numpy as np
 
 from lib.checks import Floats, Numbers
-from lib.fast.blocks import shares, shifted, squared_norms, sum_of_blocks
+from lib.fast.blocks import shares, shifted, sum_of_blocks
 from lib.fast.threads import one_blas_thread
 
 # Blocks are sized as if no wider than this: a matrix product needs many rows to reach full speed.
@@ -34,20 +34,18 @@ def rough_centre(X: Numbers) -> Floats:
     """A point near enough to the mean that sums about it do not cancel: zero, if that will do."""
     # Measured from the first row, a constant column is exactly zero, however its mean would round.
     offsets = np.subtract(X[:: len(X) // 128 + 1], X[0], dtype=np.float64)
-    shift = np.ones(len(offsets)) @ offsets / len(offsets)
-    mean, variance = X[0] + shift, squared_norms(offsets.T) / len(offsets) - shift**2
-    return mean.astype(np.float64) * (mean**2 > 4 * variance).any()
+    mean = X[0] + offsets.mean(axis=0)
+    return mean.astype(np.float64) * (mean**2 > 4 * offsets.var(axis=0)).any()
 
 
-def sum_about(X: Numbers, origin: Floats, term: Term, widest: int = WIDEST) -> Floats:
+def sum_about(X: Numbers, origin: Floats, term: Term) -> Floats:
     """Σ term(rows, X[rows] − origin) over blocks of rows. A block may be a view of X."""
-    must_shift = origin.any()
+    as_is = X.flags.c_contiguous and not origin.any()
 
     def of_rows(rows: slice) -> Numbers:
-        block = shifted(X[rows], origin) if must_shift else np.asarray(X[rows], float)
-        return term(rows, block)
+        return term(rows, np.asarray(X[rows], float) if as_is else shifted(X[rows], origin))
 
-    return sum_of_blocks(of_rows, len(X), min(X.shape[1], widest), effort(*X.shape))
+    return sum_of_blocks(of_rows, len(X), min(X.shape[1], WIDEST), effort(*X.shape))
 
 
 def centred_products(X: Numbers, y: Floats | None = None) -> tuple[Floats, Floats, Floats]:
@@ -56,24 +54,13 @@ def centred_products(X: Numbers, y: Floats | None = None) -> tuple[Floats, Float
 
     def products(rows: slice, block: Numbers) -> Numbers:
         table = np.zeros((d + 2, d))
-        np.matmul(block.T, block, out=table[:d])
-        table[d] = np.ones(len(block)) @ block
+        np.dot(block.T, block, out=table[:d])  # unlike @, it always lets other threads run
+        table[d] = np.dot(np.ones(len(block)), block)
         if y is not None:
-            table[d + 1] = y[rows] @ block
+            table[d + 1] = np.dot(y[rows], block)
         return table
 
     table = sum_about(X, origin, products)
     gram, shift, cross = table[:d], table[d] / n, table[d + 1]
     gram -= np.outer(table[d], shift)
     return origin + shift, gram, cross if y is None else cross - shift * y.sum()
-
-
-def centred_squares(X: Numbers) -> tuple[Floats, Floats]:
-    """The column means, and only the diagonal of XᵀX after centring."""
-
-    def sums_and_squares(_: slice, block: Floats) -> Floats:
-        return np.array([np.ones(len(block)) @ block, squared_norms(block.T)])
-
-    origin = rough_centre(X)
-    sums, squares = sum_about(X, origin, sums_and_squares, widest=X.shape[1])
-    return origin + sums / len(X), squares - sums**2 / len(X)

@@ -6,7 +6,7 @@ Rows or columns with far values are left as they are, since QR would round the o
 import numpy as np
 
 from lib.checks import Floats
-from lib.regularization.conditioning import eliminate, remoteness
+from lib.linalg import eliminate, remoteness
 
 FAR = 1e3  # times the usual size
 

@@ -1,97 +1,66 @@
-"""Logistic regression by SciPy's L-BFGS, preconditioned with the Hessian of a sample of the rows.
+"""Logistic regression on many columns by SciPy's L-BFGS (Nocedal and Wright, 2006, chapter 7).
 
-A Newton step costs nd², and one of these nd (Nocedal and Wright, 2006, chapter 7).
+A Newton step costs nd², and one of these nd.
 """
 
-from itertools import islice
-from typing import Any
-
 import numpy as np
-from scipy import linalg, optimize
+from scipy import optimize
 from scipy.sparse.linalg import LinearOperator
 
 from lib.checks import Floats, Numbers
 from lib.fast.blocks import squared_norms, sum_of_blocks
+from lib.fast.proximal_newton import ROWS_A_COLUMN, is_remote, proximal_newton
 from lib.fast.threads import one_blas_thread
+from lib.linalg import ILL_CONDITIONED
 from lib.progress import counted
-from lib.regularization.conditioning import ILL_CONDITIONED, condition
-from lib.regularization.logistic import hessian, newton
 from lib.regularization.models import log_loss, log_loss_slope, sigmoid
 
-# With more columns than this, only the Hessian's diagonal and RANK directions are worth their time.
-MOST_COLUMNS, RANK, ROWS_A_COLUMN = 1000, 32, 10
-MOST_ROUNDS, SETTLED = 10, 1e-5
+MOST_COLUMNS, RANK = 1000, 32  # with more columns, a Hessian is not worth its time
 
 
 @one_blas_thread()
-def preconditioned_lbfgs(X: Numbers, y: Floats, lam: float) -> tuple[float, Floats] | None:
-    """b and θ, or None if a further Newton step would still change a score."""
+def quasi_newton(X: Numbers, y: Floats, lam: float) -> Floats | None:
+    """b and θ as one vector, by the method that suits X's shape. None if they do not settle."""
     n, d = X.shape
-    # θ is a mix of the rows, so n columns can stand for all d.
-    if 3 * n < d and n <= MOST_COLUMNS:
+    if 3 * n < d and n <= MOST_COLUMNS:  # θ is a mix of the rows, so n columns will do
         values, U = np.linalg.eigh((X := np.asarray(X, np.float64)) @ X.T)
-        if values[0] * ILL_CONDITIONED <= values[-1] or not lam:
-            return None
-        fit = preconditioned_lbfgs(U * np.sqrt(values), y, lam)
-        return fit and (fit[0], U @ (fit[1] / np.sqrt(values)) @ X)
-    z, random = np.empty(n), np.random.default_rng(0).random(n)
+        is_sound = lam and values[0] * ILL_CONDITIONED > values[-1]
+        w = quasi_newton(U * np.sqrt(values), y, lam) if is_sound else None
+        return w if w is None else np.r_[w[0], U @ (w[1:] / np.sqrt(values)) @ X]
+    w = lbfgs(X, y, lam) if d > min(max(300, n / 4), MOST_COLUMNS) else None
+    return proximal_newton(X, y, lam) if w is None and d <= MOST_COLUMNS else w
 
-    def cost(move: Floats, start: Floats, T: Any) -> tuple[float, Floats]:
+
+def lbfgs(X: Numbers, y: Floats, lam: float) -> Floats | None:
+    """Each run has a new preconditioner T, and costs about as much as making it."""
+    (n, d), z, w = X.shape, np.zeros(len(X)), np.zeros(X.shape[1] + 1)
+
+    def cost(move: Floats, start: Floats, T: LinearOperator) -> tuple[float, Floats]:
         """nJ at start + T move, and its gradient by the move. The scores are left in z."""
         w = start + T @ move
 
         def of_block(rows: slice) -> Floats:
             z[rows] = (block := np.asarray(X[rows], np.float64)) @ w[1:] + w[0]
             losses, errors = log_loss(z[rows], y[rows]), log_loss_slope(z[rows], y[rows])
-            return np.hstack([losses.sum(), errors.sum(), errors @ block])
+            return np.hstack([losses.sum(), errors.sum(), np.dot(errors, block)])
 
         sums = sum_of_blocks(of_block, n, d // 3 + 1, d + 50)
         return sums[0] + lam * w[1:] @ w[1:] / 2, (sums[1:] + lam * np.r_[0, w[1:]]) @ T
 
-    # A row that holds much of some column's sum of squares is in every sample.
-    squares = np.einsum("ij,ij->j", X, X, dtype=np.float64)
-    shares = np.einsum("ij,ij,j->i", X, X, 1 / np.where(squares > 0, squares, 1))
-    is_unusual, chance = shares > 10 * d / n, max(ROWS_A_COLUMN * d, n / 10, 1500) / n
-    w, rows = np.zeros(d + 1), np.flatnonzero(is_unusual | (random < chance))
-    if chance < 0.2 and np.ptp(y[rows]):
-        *_, start = islice(newton(X[rows], y[rows], lam or 1), 30)
-        w = np.hstack(start)
-    z[:], slack = X @ w[1:] + w[0], 1 + 1e3 * is_unusual  # a huge row magnifies a tiny step
-    for run_number in counted(iter(range(MOST_ROUNDS)), "L-BFGS run"):
-        weights = sigmoid(z) * sigmoid(-z) + 1e-300
-        chances = np.clip((weights / weights.mean() + 0.3) * chance, is_unusual, 1)
-        rows = np.flatnonzero(random < chances)
-        sample = X[rows], weights[rows] / chances[rows], lam
-        # A nearly square X has no small sample, so its Hessian waits until the rough runs fail.
-        is_rough = d > MOST_COLUMNS or (run_number < 4 and d > max(300, n / 4))
-        T = _rough_root(*sample) if is_rough else None
-        if T is None and d <= MOST_COLUMNS:
-            T, is_rough = _inverse_root(*sample), False
-        if T is None or (not lam and weights.min() < 1e-200):  # then it may be separable
-            return None
-        value, gradient = cost(np.zeros(d + 1), w, T)
-        step, tolerance = T @ -gradient, 1e-7 * value**0.5
-        if is_rough:  # such a T says too little about the Newton step
-            if np.abs(gradient).max() <= (
-                tolerance := (30 if d > MOST_COLUMNS else 3) * tolerance
-            ):
-                return float(w[0]), w[1:]
-        elif np.all(np.abs(X @ step[1:] + step[0]) <= SETTLED * (np.abs(z) + slack)):
-            return float(w[0] + step[0]), (w + step)[1:]
-        # A run ends when it has cost about as much as a new preconditioner would.
-        steps = 25 if is_rough and run_number == 0 else 15 + d * d // 4000
-        limits = {"maxfun": steps, "ftol": 0, "gtol": tolerance}
-        run = optimize.minimize(cost, 0 * w, (w, T), "L-BFGS-B", jac=True, options=limits)
-        w = w + (T @ run.x if run.nit else step)
+    runs, tolerance = (10, 3e-6) if d > MOST_COLUMNS else (4, 3e-7)  # Newton can finish
+    strides = np.where(is_remote(X), 1, n // (ROWS_A_COLUMN * d) + 1)
+    rows = np.flatnonzero(np.arange(n) % strides == 0)
+    for run in counted(iter(range(runs)), "L-BFGS run"):
+        weights = (sigmoid(z) * sigmoid(-z) + 1e-300) * strides
+        if (T := _rough_root(X[rows], weights[rows], lam)) is None:
+            break
+        value, gradient = cost(0 * w, w, T)
+        if np.abs(gradient).max() <= (flat := tolerance * value**0.5):
+            return w
+        limits = {"maxfun": 15 + d * d // 4000 if run else 25, "ftol": 0, "gtol": flat}
+        end = optimize.minimize(cost, 0 * w, (w, T), "L-BFGS-B", jac=True, options=limits)
+        w = w + T @ (end.x if end.nit else -gradient)
     return None
-
-
-def _inverse_root(X: Numbers, weights: Floats, lam: float) -> Floats | None:
-    """T with TᵀHT = I, or None if the Hessian H of these rows is ill-conditioned."""
-    H = hessian(np.column_stack([np.ones(len(X)), X]), weights, lam)
-    if condition(H) > ILL_CONDITIONED:
-        return None
-    return linalg.lapack.dtrtri(linalg.cholesky(H))[0]
 
 
 def _rough_root(X: Numbers, weights: Floats, lam: float) -> LinearOperator | None:

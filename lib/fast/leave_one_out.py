@@ -5,22 +5,29 @@ import numpy as np
 from lib.checks import Floats, Numbers
 from lib.fast.blocks import row_blocks, squared_norms
 from lib.fast.gram import centred_products, own_threads, sum_about
+from lib.fast.normal_equations import refined_solution
+from lib.linalg import WELL_CONDITIONED, condition
 from lib.preprocessing.scaling import centred
-from lib.regularization.conditioning import WELL_CONDITIONED, condition
 from lib.regularization.ridge import leave_one_out_errors
 
 MOST_GROWTH = 1e9  # of rounding errors: it leaves seven digits
 
 
-def errors_by_eigenvectors(X: Numbers, y: Floats, lams: Floats) -> Floats:
-    """The mean squared errors, by the textbook method if the eigenvectors would lose too many digits."""
+def eigenvector_cv(
+    X: Numbers, y: Floats, lams: Floats
+) -> tuple[Floats, tuple[float, Floats] | None]:
+    """The mean squared errors, and b and θ for the best λ unless its system is ill-conditioned."""
     with own_threads(X):
-        errors = (_tall if len(X) > X.shape[1] + 1 else _wide)(X, centred(y)[0], lams)
-    return leave_one_out_errors(X, y, lams) if errors is None else errors
+        target = centred(y)[0]
+        moments = centred_products(X, target) if len(X) > X.shape[1] + 1 else ()
+        errors = _tall(X, target, lams, moments) if moments else _wide(X, target, lams)
+        if errors is None:  # the eigenvectors would lose too many digits
+            return leave_one_out_errors(X, y, lams), None
+        return errors, refined_solution(X, y, lams[errors.argmin()], moments)
 
 
-def _tall(X: Numbers, y: Floats, lams: Floats) -> Floats | None:
-    (mean, gram, cross), n = centred_products(X, y), len(X)
+def _tall(X: Numbers, y: Floats, lams: Floats, sums: tuple[Floats, ...]) -> Floats | None:
+    (mean, gram, cross), n = sums, len(X)
     if not (parts := _inverses(gram, lams)):
         return None
     V, weights = parts

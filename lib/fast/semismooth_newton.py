@@ -7,7 +7,7 @@ is quadratic while the signs of θ stay the same, so a step that keeps them ends
 import numpy as np
 
 from lib.checks import Floats
-from lib.regularization.conditioning import ILL_CONDITIONED, condition, solve
+from lib.linalg import ILL_CONDITIONED, condition, solve
 from lib.regularization.lasso import soft_threshold
 from lib.regularization.logistic import step_length
 
@@ -38,8 +38,8 @@ def semismooth_newton(columns: Floats, y: Floats, l1: float, l2: float) -> Float
         change = columns @ (step := y - coef[signs != 0] @ A - residuals)
         if ridge == l2 and np.all(np.sign(soft_threshold(products + change, l1)) == signs):
             return coef
-        t = step_length(slope)
+        if (t := step_length(slope)) < 1e-9:
+            break
         residuals, products = residuals + t * step, products + t * change
-        if t >= 0.5:
-            ridge = max(l2, ridge / 4)
+        ridge = max(l2, ridge / 4) if t >= 0.5 else ridge
     return None

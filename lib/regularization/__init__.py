@@ -1,11 +1,13 @@
 """Linear and logistic models, with a penalty on their coefficients θ and none on the intercept b."""
 
-from .descent import LinearCost, LogisticCost, descent_states, gradient_descent  # noqa: I001
+from lib.preprocessing.pipelines import Pipeline, pipeline  # noqa: I001
+
+from .descent import LinearCost, LogisticCost, descent_states, gradient_descent
 from .lasso import (
     coordinate_states, elastic_net, lasso, lasso_lam_max, lasso_path, soft_threshold,
 )  # fmt: skip
 from .logistic import logistic, newton_states
-from .models import LinearModel, LogisticModel, Pipeline, State, log_loss, pipeline, sigmoid
+from .models import LinearModel, LogisticModel, State, log_loss, sigmoid
 from .ridge import RidgeCV, ridge, ridge_cv
 from .validation import (
     BiasVariance, Errors, bias_variance, cross_validate, error_rate, learning_curve,

@@ -7,15 +7,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lib.checks import Floats, Numbers, as_positive
+from lib.linalg import remoteness, solve
 from lib.preprocessing.scaling import centred
 from lib.progress import counted
-from lib.regularization.conditioning import condition, remoteness, solve
 from lib.regularization.inputs import as_examples, as_lam, as_lams, is_large
 from lib.regularization.models import LinearModel, State
 
 # Each update is a step of a Python loop. So many in a sweep for every λ take about 50 ms.
 MOST_COLUMNS, MOST_UPDATES = 100, 1500
 MOST_SWEEPS, ROUNDING = 100, 1e-14
+FAR = 1e5  # columns that share a value of so many times the usual size stall the descent
 
 
 def soft_threshold(value: ArrayLike, lam: float) -> Floats:
@@ -61,9 +62,8 @@ def solve_for_signs(X: Floats, y: Floats, coef: Floats, l1: float, l2: float) ->
         A, start, identity = X[:, used], coef[used], np.eye(len(used))
         # The slightly larger diagonal makes the system solvable when the columns are dependent.
         gram = A.T @ A / len(y) * (1 + ROUNDING * identity) + l2 * identity
-        step = solve(
-            gram, A.T @ (y - A @ start) / len(y) - l1 * np.sign(start) - l2 * start
-        )
+        pull = A.T @ (y - A @ start) / len(y) - l1 * np.sign(start) - l2 * start
+        step = solve(gram, pull)
         overshoot = -step / start
         coef[used] += step / max(overshoot.max(), 1)
         if overshoot.max() <= 1:
@@ -106,8 +106,8 @@ def elastic_net(X: ArrayLike, y: ArrayLike, lam: float, l1_share: float) -> Line
     (X, y, names), lam = as_examples(X, y), as_lam(lam)
     if (share := as_positive(l1_share, "l1_share", allow_zero=True)) > 1:
         raise ValueError(f"l1_share must be between 0 and 1, but is {l1_share!r}.")
-    mean, (coef,) = _path(X, y, np.array([lam * share]), lam * (1 - share))
-    return LinearModel(float(centred(y)[1] - mean @ coef), coef, names=names)
+    (intercept,), (coef,) = _path(X, y, np.array([lam * share]), lam * (1 - share))
+    return LinearModel(float(intercept), coef, names=names)
 
 
 def lasso_path(X: ArrayLike, y: ArrayLike, lams: ArrayLike) -> Floats:
@@ -132,32 +132,21 @@ def lasso_lam_max(X: ArrayLike, y: ArrayLike) -> float:
 
 
 def _path(X: Numbers, y: Floats, lams: Floats, l2: float) -> tuple[Floats, Floats]:
-    """The column means, and θ for each λ. Each descent starts from the fit with the next larger λ."""
-    d, y = X.shape[1], centred(y)[0]
-    if not is_large(X) and d <= MOST_COLUMNS and d * len(lams) <= MOST_UPDATES:
-        require_distinct_columns(X)
-        (Z, mean), coef, path = centred(X), np.zeros(d), np.empty((len(lams), d))
+    """b and θ for each λ. Each descent starts from the fit with the next larger λ."""
+    d = X.shape[1]
+    is_small = not is_large(X) and d <= MOST_COLUMNS and d * len(lams) <= MOST_UPDATES
+    if is_small and remoteness(X).max() < FAR:
+        (Z, mean), (target, y_mean) = centred(X), centred(y)
+        coef, path = np.zeros(d), np.empty((len(lams), d))
         for k in np.argsort(-lams):
-            if not coordinate_descent(Z, y, coef, lams[k], l2):
+            if not coordinate_descent(Z, target, coef, lams[k], l2):
                 break
             path[k] = coef
         else:
-            return mean, path
+            return y_mean - path @ mean, path
     from lib.fast.lars import lars_path
 
     return lars_path(X, y, lams, l2)
-
-
-def require_distinct_columns(X: Numbers) -> None:
-    """Refuse columns that huge values in the same rows make equal, to within rounding."""
-    is_huge = remoteness(X) > 1e7
-    huge = np.where(is_huge, X, 0.0)[:, is_huge.any(axis=0)].astype(np.float64)
-    if condition(huge.T @ huge) > 1 / ROUNDING:
-        row = is_huge.sum(axis=1).argmax()
-        raise ValueError(
-            f"Row {row} of X has huge values in the columns {np.flatnonzero(is_huge[row])}, so the "
-            "lasso cannot tell them apart. If those mark missing values, drop or fill them."
-        )
 
 
 def _cost(residuals: Floats, coef: Floats, l1: float, l2: float) -> float:

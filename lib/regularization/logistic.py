@@ -7,10 +7,10 @@ from itertools import islice
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lib import linalg
 from lib.checks import ConvergenceWarning, Floats, Numbers, as_count
+from lib.linalg import solve
 from lib.progress import counted
-from lib.regularization import conditioning
-from lib.regularization.conditioning import ILL_CONDITIONED, condition, remoteness, solve
 from lib.regularization.descent import LogisticCost, require_overlap
 from lib.regularization.inputs import as_classes, as_examples, as_lam, is_large
 from lib.regularization.models import LogisticModel, State, log_loss_slope, sigmoid
@@ -42,23 +42,25 @@ def step_length(slope: Callable[[float], float]) -> float:
 
 
 def newton(X: Numbers, y: Floats, lam: float) -> Iterator[tuple[float, Floats]]:
-    """b and θ of the best constant model, and after each step until the scores settle."""
-    columns = conditioning.well_conditioned(X, lam)
+    """b and θ of the best constant model, and after each step until the scores z settle."""
+    columns, sizes = linalg.well_conditioned(X, lam), 1 + linalg.remoteness(X).max(axis=1)
     A = unrotated = np.column_stack([np.ones(len(y)), columns.Z])
     w = np.r_[np.log(y.mean() / (1 - y.mean())), np.zeros(A.shape[1] - 1)]
-    z, sizes = A @ w, 1 + remoteness(X, share=0.05).max(axis=1)
+    z = A @ w
 
     def slope(t: float) -> float:  # of nJ along the present step
         by_penalty = lam * (w + t * step)[1:] @ step[1:]
         return float(log_loss_slope(z + t * change, y) @ change + by_penalty)
 
     while True:
-        yield columns.restore(w[0], w[1:])
+        yield (fit := columns.restore(w[0], w[1:]))
         errors, weights = log_loss_slope(z, y), sigmoid(z) * sigmoid(-z) + 1e-300
-        if condition(H := hessian(A, weights, lam)) > ILL_CONDITIONED:
-            new = conditioning.rotated(columns.Z, np.sqrt(weights))
-            columns, A = columns.then(new), np.column_stack([A[:, 0], new.Z])
-            w, H = np.r_[w[0] + new.origin @ w[1:], w[1:] @ new.V], hessian(A, weights, lam)
+        if linalg.condition(H := hessian(A, weights, lam)) > linalg.ILL_CONDITIONED:
+            columns = linalg.rotated(
+                X, np.sqrt(weights)
+            )  # to suit the rows that matter now
+            A, w = np.column_stack([A[:, 0], columns.Z]), columns.parameters(*fit)
+            H = hessian(A, weights, lam)
         change = A @ (step := newton_step(A, errors, H, w, lam))
         if np.all(np.abs(change) <= SETTLED * (1 + np.abs(z))):
             break
@@ -98,10 +100,10 @@ def logistic(X: ArrayLike, y: ArrayLike, lam: float, max_iter: int = 200) -> Log
     (X, y, names), lam = as_examples(X, y), as_lam(lam)
     y, steps = as_classes(y, both=True), as_count(max_iter, "max_iter")
     if is_large(X):
-        from lib.fast.lbfgs import preconditioned_lbfgs
+        from lib.fast.lbfgs import quasi_newton
 
-        if solution := preconditioned_lbfgs(X, y, lam):
-            return LogisticModel(*solution, names=names)
+        if (w := quasi_newton(X, y, lam)) is not None:
+            return LogisticModel(float(w[0]), w[1:], names=names)
     fits = newton(X, y, lam)
     *_, last = next(fits), *counted(islice(fits, steps), "Newton step")
     if next(fits, None):

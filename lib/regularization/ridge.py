@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lib.checks import Floats, Numbers
+from lib.linalg import WELL_CONDITIONED, solve, well_conditioned
 from lib.preprocessing.scaling import centred
-from lib.regularization.conditioning import WELL_CONDITIONED, solve, well_conditioned
 from lib.regularization.inputs import as_examples, as_lam, as_lams, is_large
 from lib.regularization.models import LinearModel
 
@@ -56,18 +56,19 @@ def ridge_cv(X: ArrayLike, y: ArrayLike, lams: ArrayLike) -> RidgeCV:
     >>> ridge_cv([[0], [1], [2]], [0, 2, 4], [0, 0.5]).errors.round(6)
     array([0. , 1.5])
     """
-    (points, y, _), lams = as_examples(X, y), as_lams(lams)
+    (points, y, names), lams = as_examples(X, y), as_lams(lams)
     n, d = points.shape
     if n < 2:
         raise ValueError("X has one row, and leaving one out needs at least two.")
     if is_large(points, fits=max(len(lams) // 8, 1) if n > d + 1 else n):
-        from lib.fast.leave_one_out import errors_by_eigenvectors
+        from lib.fast.leave_one_out import eigenvector_cv
 
-        errors = errors_by_eigenvectors(points, y, lams)
+        errors, fit = eigenvector_cv(points, y, lams)
     else:
-        errors = leave_one_out_errors(points, y, lams)
+        errors, fit = leave_one_out_errors(points, y, lams), None
     best = float(lams[errors.argmin()])
-    return RidgeCV(best, errors, ridge(X, y, best))
+    model = LinearModel(*fit, names=names) if fit else ridge(X, y, best)
+    return RidgeCV(best, errors, model)
 
 
 def leave_one_out_errors(X: Numbers, y: Floats, lams: Floats) -> Floats:

@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 from lib.checks import Floats, Seed, as_count, as_generator, as_vector
 from lib.preprocessing import Split
 from lib.preprocessing.filling import as_matrix_with_gaps
+from lib.preprocessing.pipelines import Fit, Pipeline
 from lib.regularization.inputs import as_classes
-from lib.regularization.models import Fit, LogisticModel, Pipeline, log_loss
+from lib.regularization.models import LogisticModel, log_loss
 
 Error = Callable[[Any, ArrayLike, ArrayLike], float]
 Splits = Iterable[Split]

@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 
 from lib import regularization as reg
 from lib.preprocessing import fit_filler, fit_scaler
-from tests.algorithms.regression import each_size, exact_ridge  # noqa: F401
+from tests.algorithms.regression import each_size, exact_for_signs, exact_ridge  # noqa: F401
 
 FILLS = [9999, 1e13, 9.97e36, -1e30]
 PLACES = {
@@ -17,6 +17,7 @@ PLACES = {
     "three columns": ([0, 1, 2], [0, 1, 2]),
     "a row": np.s_[0],
     "parts of rows": np.s_[:3, :2],
+    "overlapping": ([0, 0, 1, 1, 2, 2, 3, 3], [0, 1, 2, 3, 0, 2, 1, 3]),
 }
 every_fill = pytest.mark.parametrize("fill", FILLS)
 every_place = pytest.mark.parametrize("place", PLACES)
@@ -69,15 +70,32 @@ def test_a_lone_fill_value_takes_its_row_and_column_out_of_the_lasso(columns, fi
     assert_allclose(model.predict(X[columns:]), rest.predict(X[columns:, columns:]), 1e-8)
 
 
-@pytest.mark.parametrize("fill", FILLS[1:])
-def test_the_lasso_refuses_columns_that_fill_values_make_equal(fill):
-    X, y = sample(40)
-    with pytest.raises(ValueError, match=r"Row 0 .* columns \[0 1\]"):
-        reg.lasso(filled(X, "parts of rows", fill), y, 0.1)
-
-
-@pytest.mark.parametrize("fill", FILLS[1:])
+@every_fill
 @every_place
+@pytest.mark.parametrize(("shape", "share"), [((30, 5), 1), ((30, 5), 0.5), ((7, 8), 1)])
+def test_the_lasso_is_exact_beside_fill_values(shape, share, place, fill):
+    X, y = sample(*shape)
+    X = filled(X, place, fill)
+    model, l1 = reg.elastic_net(X, y, 0.05, share), 0.05 * share
+    intercept, coef, pulls = exact_for_signs(X, y, np.sign(model.coef), l1, 0.05 - l1)
+    assert_allclose([model.intercept, *model.coef], [intercept, *coef], atol=1e-8)
+    assert np.abs(pulls).max() <= l1 * (1 + 1e-6)
+
+
+@pytest.mark.parametrize("fill", FILLS[1:])
+def test_logistic_keeps_the_ordinary_entries_of_overlapping_fill_values(fill):
+    # No θ puts all four rows far on their own sides, so their ordinary entries matter.
+    X, target = sample(150, 6)
+    y = np.r_[1, 1, 0, 0, target[4:] > 0]
+    model = reg.logistic(filled(X, "overlapping", fill), y, 1)
+    limit = reg.logistic(filled(X, "overlapping", np.sign(fill) * 1e6), y, 1)
+    assert_allclose(
+        [model.intercept, *model.coef], [limit.intercept, *limit.coef], atol=1e-4
+    )
+
+
+@pytest.mark.parametrize("fill", FILLS[1:])
+@pytest.mark.parametrize("place", list(PLACES)[:-1])
 @pytest.mark.parametrize("classes", [(0, 0, 0), (1, 1, 1), (0, 1, 0)])
 @pytest.mark.parametrize("lam", [0, 1])
 def test_a_fill_value_only_keeps_its_row_on_the_right_side(lam, classes, place, fill):

@@ -32,6 +32,14 @@ def test_neighbour_scores_equal_scikit_learns(monkeypatch, large, n, d, k):
     assert_allclose(lof.score(), theirs.negative_outlier_factor_, rtol=1e-4)
 
 
+def test_the_fast_search_is_exact_beside_fill_values(monkeypatch):
+    X, new = np.random.default_rng(0).normal(size=(2, 300, 12))
+    new[0, 0], new[1, 1], X[0, 1] = 9.97e36, 1e9, 1e9
+    plain = anomaly.fit_knn(X).score(new)
+    monkeypatch.setattr(anomaly.neighbours, "LARGE_JOB", 0)
+    assert_allclose(anomaly.fit_knn(X).score(new), plain)
+
+
 def test_copies_of_a_row_do_not_make_its_neighbours_the_worst_outliers():
     X = np.vstack([np.zeros((40, 2)), np.random.default_rng(0).normal(size=(200, 2))])
     beside, remote = anomaly.fit_lof(X).score([[0.1, 0.1], [9, 9]])
@@ -45,6 +53,13 @@ def test_path_lengths_have_their_expected_values():
     scores = anomaly.fit_isolation_forest(X, trees=4000).score(X)
     assert_allclose(-np.log2(-scores) * 5 / 3, [1.9, 2, 1.1], atol=0.02)
     assert_allclose(anomaly.fit_isolation_forest(np.ones((9, 2))).score([[1, 1]]), -0.5)
+
+
+def test_threads_change_no_score_of_the_forest(monkeypatch):
+    X = np.random.default_rng(0).normal(size=(600, 3))
+    alone = anomaly.fit_isolation_forest(X).score(X)
+    monkeypatch.setattr(anomaly.forest, "MANY_ROWS", 0)
+    assert_array_equal(anomaly.fit_isolation_forest(X).score(X), alone)
 
 
 def test_the_forest_scores_as_scikit_learns_does():

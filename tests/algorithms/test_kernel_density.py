@@ -54,3 +54,14 @@ def test_it_is_exact_beside_fill_values(filled, d, fill, large_job, monkeypatch)
     sums = special.logsumexp(-cdist(new, X, "sqeuclidean") / 0.18, axis=1)
     expected = sums - np.log(500) - d * np.log(2 * np.pi * 0.09) / 2
     assert_allclose(anomaly.fit_kde(X, 0.3).log_density(new), expected, 1e-8, 1e-8)
+
+
+@pytest.mark.parametrize("fill", [-999, 9999, 9.97e36])
+@pytest.mark.parametrize("cells", [([5], [1]), (range(12), [0, 1, 2] * 4)])
+def test_fill_values_do_not_widen_the_default_kernel(cells, fill):
+    rng = np.random.default_rng(0)
+    X, new = rng.normal(size=(2, 500, 3)) * [1, 10, 0.1]
+    X[:, 2], new[:, 2] = rng.random((2, 500)) < 0.1
+    clean = anomaly.fit_kde(X).log_density(new)
+    X[cells] = fill
+    assert np.median(np.abs(anomaly.fit_kde(X).log_density(new) - clean)) < 0.05

@@ -8,11 +8,15 @@ from sklearn.linear_model import LogisticRegression
 
 from lib import datasets
 from lib.checks import ConvergenceWarning
-from lib.fast.lbfgs import preconditioned_lbfgs
+from lib.fast.lbfgs import quasi_newton
 from lib.regularization import LogisticCost, logistic, newton_states, sigmoid
 from tests.algorithms.regression import each_size  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("each_size")
+
+
+FILLS = {"9999s": 9999, "1e37s": 9.97e36}
+AWKWARD = [*FILLS, "heavy tails", "rare 0/1"]
 
 
 def sample(n, d, seed=0):
@@ -54,7 +58,7 @@ def test_the_gradient_vanishes_on_raw_separable_measurements(lam):
     ("shape", "kind"),
     [
         ((10_000, 8), kind)
-        for kind in ("plain", "units", "rare", "separable", "twins", "9999s")
+        for kind in ("plain", "units", "rare", "separable", "twins", *AWKWARD)
     ]
     + [((100, 1200), "plain"), ((60, 50), "diagonal"), ((400, 320), "nearly square")],
 )
@@ -68,13 +72,17 @@ def test_the_method_for_large_data_agrees_with_newton(shape, kind, monkeypatch):
         y = X[:, 0] > 2
     elif kind == "twins":
         X[:, 3] = X[:, 4] + 1e-3 * X[:, 3]
-    elif kind == "9999s":
-        X[range(10), np.arange(10) % 8] = 9999
+    elif kind in FILLS:
+        X[range(10), np.arange(10) % 8] = FILLS[kind]
+    elif kind == "heavy tails":
+        X *= np.random.default_rng(1).standard_cauchy((len(X), 1))
+    elif kind == "rare 0/1":
+        X[:, 4:] = X[:, 4:] > 5
     elif kind == "diagonal":
         monkeypatch.setattr("lib.fast.lbfgs.MOST_COLUMNS", 10)
     *_, newton = newton_states(X, y, 0.1)
-    intercept, coef = preconditioned_lbfgs(X, 1.0 * y, 0.1)
-    assert_allclose(intercept + X @ coef, newton.scores(X), 1e-5, 1e-4)
+    w = quasi_newton(X, 1.0 * y, 0.1)
+    assert_allclose(w[0] + X @ w[1:], newton.scores(X), 1e-5, 1e-4)
 
 
 def test_units_offsets_and_repeated_columns_do_not_change_an_unpenalized_fit():
@@ -109,7 +117,7 @@ def test_a_far_row_on_its_own_side_changes_nothing():
 
 
 def test_running_out_of_steps_warns(monkeypatch):
-    monkeypatch.setattr("lib.fast.lbfgs.MOST_ROUNDS", 0)
+    monkeypatch.setattr("lib.fast.proximal_newton.MOST_PASSES", 0)
     with pytest.warns(ConvergenceWarning, match="max_iter=1") as caught:
         logistic(*sample(50, 2), 1, max_iter=1)
     assert caught[0].filename == __file__

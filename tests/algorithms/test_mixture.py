@@ -67,6 +67,14 @@ def test_a_rare_remote_group_survives_sampling():
     assert_allclose(anomaly.fit_mixture(X, 3).weights.min(), 6 / len(X))
 
 
+def test_long_tails_do_not_take_the_components_of_a_sampled_fit():
+    X = datasets.blobs(4 * np.eye(5)[:3], 4000)[0]
+    X += np.random.default_rng(0).standard_t(3, X.shape)
+    theirs = GaussianMixture(3, random_state=0).fit(X).score(X)
+    ours = [anomaly.fit_mixture(X, 3, seed, tol=1e-4).log_likelihood for seed in range(3)]
+    assert np.median(ours) / len(X) > theirs
+
+
 def test_running_out_of_steps_is_reported():
     with pytest.warns(ConvergenceWarning, match="max_iter=1") as caught:
         assert not anomaly.fit_mixture(

@@ -66,8 +66,9 @@ def test_dependent_columns_in_any_units_get_the_shortest_solution(seed, lam):
         ]
     )
     y, sizes = rng.normal(size=15), X.std(axis=0)
-    # The fast path's QR costs a few digits when units differ by 1e20 or so.
-    atol = 1e-9 if inputs.LARGE_FIT else 1e-5
+    # With a small λ, changing the last digit of X moves the true θ by up to 1e-6. The normal
+    # equations feel that, whereas elimination takes the dependence as exact.
+    atol = 1e-9 if inputs.LARGE_FIT or lam == 0 else 1e-6
     assert_allclose(
         ridge(X, y, lam).coef * sizes, exact_ridge(X, y, lam) * sizes, atol=atol
     )

@@ -9,7 +9,7 @@ from scipy import stats
 from sklearn.covariance import MinCovDet
 
 from lib import anomaly, metrics
-from lib.anomaly.laws import member_cut
+from lib.anomaly.robust import member_cut
 from lib.datasets import anomalies
 
 

@@ -1,14 +1,15 @@
-"""Keep the digits that XᵀX would lose when columns are nearly dependent, or hold huge values."""
+"""Scaled solves, and a rank-revealing decomposition for nearly dependent columns and huge values."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from lib.checks import Floats, Numbers
-from lib.regularization.inputs import is_large
 
 # Solving a system loses log₁₀(condition) of 16 digits. A method that corrects itself can lose more.
 WELL_CONDITIONED, ILL_CONDITIONED = 1e5, 1e10
+HUGE = 1e7  # times a column's usual size: the square of such a value hides the others
+LARGE_ELIMINATION = 2e6  # multiplications
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,9 +24,9 @@ class Rotation:
         """The b and θ for X, from those for Z."""
         return float(intercept - self.origin @ (self.V @ coef)), self.V @ coef
 
-    def then(self, other: "Rotation") -> "Rotation":
-        """This one, followed by a rotation of its Z."""
-        return Rotation(other.Z, self.V @ other.V, self.origin + self.V @ other.origin)
+    def parameters(self, intercept: float, coef: Floats) -> Floats:
+        """The b and θ for Z as one vector, from those for X."""
+        return np.r_[intercept + self.origin @ coef, coef @ self.V]
 
 
 def solve(A: Floats, b: Floats) -> Floats:
@@ -51,12 +52,31 @@ def small_entries(X: Numbers) -> Floats:
     return sample[np.abs(sample).argmin(axis=0), np.arange(X.shape[1])]
 
 
-def remoteness(X: Numbers, share: float = 0.5) -> Floats:
-    """Each entry's distance from a small one, over this quantile of its column's non-zero distances."""
-    sizes = np.abs(X - small_entries(X))
-    larger = (np.count_nonzero(sizes, axis=0) * (1 - share)).astype(int)
-    usual = np.sort(sizes, axis=0)[-1 - larger, np.arange(X.shape[1])]
+def remoteness(X: Numbers) -> Floats:
+    """Each entry's distance from a small one, over the median of its column's different distances."""
+    ordered = np.sort(sizes := np.abs(X - small_entries(X)), axis=0)
+    ranks = np.cumsum(np.diff(ordered, axis=0, prepend=0) > 0, axis=0)
+    usual = ordered[(2 * ranks >= ranks[-1]).argmax(axis=0), np.arange(X.shape[1])]
     return sizes / np.where(usual > 0, usual, 1)
+
+
+def split_huge(X: Numbers) -> tuple[Floats, Floats]:
+    """X as a sum of two tables: its huge entries, such as fill values, and the others."""
+    X, huge = np.asarray(X, np.float64), np.zeros(X.shape)
+    # A few rows show that most columns have no such entry, which saves sorting them.
+    gaps = np.diff(np.sort(X[:: len(X) // 8 + 1], axis=0), axis=0).min(
+        axis=0, initial=np.inf
+    )
+    wide = np.ptp(X, axis=0) > HUGE * gaps
+    huge[:, wide] = np.where(remoteness(X[:, wide]) > HUGE, X[:, wide], 0)
+    return huge, X - huge
+
+
+def scaled_down(huge: Floats, rest: Floats) -> Floats:
+    """huge + rest, with each independent mix of the huge rows shrunk to HUGE times a column of rest."""
+    mixes, Q = eliminate(huge.T.copy(), np.abs(huge.T), np.ones(huge.shape[1]))
+    excess = np.abs(mixes.T / (np.linalg.norm(rest, axis=0) + 1e-100)).max(axis=1) / HUGE
+    return rest + Q @ (mixes / excess.clip(1)).T
 
 
 def well_conditioned(X: Numbers, lam: float) -> Rotation:
@@ -73,14 +93,25 @@ def rotated(X: Numbers, weights: Floats) -> Rotation:
 
     An SVD would treat all that is far below the largest entry as rounding error. Elimination keeps it.
     """
-    sizes = np.abs(X, dtype=np.float64)
-    lengths = sizes.sum(axis=1)
-    origin = X[((lengths + np.median(lengths)) / weights).argmin()].astype(np.float64)
-    if is_large(X) and np.ptp(weights) == 0:
+    lengths = np.abs(X, dtype=np.float64).sum(axis=1)
+    first = ((lengths + np.median(lengths)) / weights).argmin()
+    (huge, huge_sizes), (A, sizes) = (
+        (part - part[first], np.abs(part) + np.abs(part[first])) for part in split_huge(X)
+    )
+    # The huge entries are rotated alone, so that where they cancel, the others keep their digits.
+    rows = huge.any(axis=1)
+    Z, U = eliminate(huge[rows], huge_sizes[rows], weights[rows])
+    along, along_sizes = A @ U, sizes @ np.abs(U)
+    A, sizes = A - along @ U.T, sizes + along_sizes @ np.abs(U.T)
+    along[rows] += Z
+    A, sizes = np.hstack([A, along]), np.hstack([sizes, along_sizes + np.abs(along)])
+    if A.size * min(A.shape) > LARGE_ELIMINATION and np.ptp(weights) == 0:
         from lib.fast.householder import eliminate_after_qr
 
-        return Rotation(*eliminate_after_qr(X - origin, sizes + np.abs(origin)), origin)
-    return Rotation(*eliminate(X - origin, sizes + np.abs(origin), weights), origin)
+        Z, V = eliminate_after_qr(A, sizes)
+    else:
+        Z, V = eliminate(A, sizes, weights)
+    return Rotation(Z, V[: len(U)] + U @ V[len(U) :], X[first].astype(np.float64))
 
 
 def eliminate(A: Floats, sizes: Floats, weights: Floats) -> tuple[Floats, Floats]:
@@ -100,6 +131,6 @@ def eliminate(A: Floats, sizes: Floats, weights: Floats) -> tuple[Floats, Floats
         A -= np.outer(L[-1], U[-1])
         A[i], A[:, j] = 0, 0
         noise *= A != 0  # equal fill values cancel exactly
-    lower, upper = np.reshape(L, (-1, len(A))).T, np.reshape(U, (-1, A.shape[1]))
+    lower, upper = np.reshape(L, (len(L), len(A))).T, np.reshape(U, (len(U), A.shape[1]))
     factor = np.linalg.cholesky(upper @ upper.T)
     return lower @ factor, np.linalg.solve(factor, upper).T
