@@ -1,5 +1,6 @@
 """One slide: what is on it, and at which press of Page Down each thing appears."""
 
+import re
 from dataclasses import dataclass, field
 from string import ascii_uppercase
 
@@ -11,6 +12,7 @@ from course.handouts.rendering import MARKDOWN, code_html, outputs_html, parsed
 from course.handouts.settings import Explorable, Setting, explorable
 
 VIEWS = ("", "code", "output", "picture")
+DISPLAYED = re.compile(r"(?ms)^\$\$.*?\$\$ *$")  # Markdown wants blank lines around it
 
 
 @dataclass
@@ -38,7 +40,7 @@ class Slide:
         """Add text."""
         if not markdown.strip():
             return
-        html = parsed(MARKDOWN.render(markdown))
+        html = parsed(MARKDOWN.render(DISPLAYED.sub(r"\n\g<0>\n", markdown)))
         questions = [
             paragraph
             for paragraph in html.select("p, li")

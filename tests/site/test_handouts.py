@@ -21,7 +21,8 @@ from tests.support import BOOK, LESSONS, run
 MISFITS = """slides => slides.flatMap((slide) => {
     const [title, content] = [slide.querySelector("h2"), slide.querySelector(".content")];
     const [titleSize, size] = [title, content].map((part) => parseFloat(part.style.fontSize));
-    const isLegible = size >= 22 && titleSize >= 30 && !overflows(content);
+    const hasRoom = [...slide.querySelectorAll("figure img, .panel")].every((one) => one.offsetHeight >= 280);
+    const isLegible = size >= 22 && titleSize >= 30 && hasRoom && !overflows(content);
     return isLegible ? [] : [`${slide.closest("article").id}: ${title.textContent}, ${size} px`];
 })"""
 
@@ -53,7 +54,7 @@ def test_every_lesson_has_a_deck_with_its_numbers_and_answers(prepared):
             for step, html in slide.blocks:
                 for words in parsed(html).select(".words"):
                     assert not re.search(
-                        r"\{\{ |\.\d*[1-9]\d{7}|array\(|np\.float", words.text
+                        r"\{\{ |\$\\\(|\.\d*[1-9]\d{7}|array\(|np\.float", words.text
                     ), where
                     assert step < slide.step or not words.select(".predict"), where
             assert slide.kind != "quiz" or "Right." in slide.notes, where

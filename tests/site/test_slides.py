@@ -61,6 +61,8 @@ def test_brackets_and_braces_in_code_and_formulas_stay():
     body = "$$\n[a]\n$$\n$\\frac{{a}}{b^{c}}$\n```python\n[pause]\n```"
     (slide,) = lecture(f"<!-- slide: A\n{body}\n-->")
     assert slide.step == 0 and r"\frac{{a}}{b^{c}}" in presses(slide)[0][1]
+    (slide,) = lecture("<!-- slide: A\nSo\n$$a$$\nholds.\n-->")
+    assert presses(slide)[0][1].split() == ["So", r"\[a\]", "holds."]
     example = "```markdown\n<!-- slide: A\n-->\n```"
     assert without_comments(f"{example}\n\n<!-- slide: B -->") == example
 
