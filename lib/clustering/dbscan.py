@@ -59,7 +59,8 @@ def by_components(pairs: Indices, n: int, min_points: int) -> DensityClustering:
     i, j = pairs.T.astype(np.int32)
     core_i, core_j = is_core[i], is_core[j]
     both = core_i & core_j
-    graph = coo_array((np.ones(both.sum(), bool), (i[both], j[both])), (n, n))
+    graph = coo_array((np.ones(both.sum()), (i[both], j[both])), (n, n))
+    graph.has_canonical_format = True  # no pair is repeated, so SciPy need not sort them
     labels, components = np.full(n, n), connected_components(graph, directed=False)[1]
     labels[is_core] = np.unique(components[is_core], return_inverse=True)[1]
     for border, core, chosen in [(i, j, core_j & ~both), (j, i, core_i & ~both)]:
@@ -68,9 +69,7 @@ def by_components(pairs: Indices, n: int, min_points: int) -> DensityClustering:
 
 
 def close_pairs(X: Floats, radius: float) -> Indices:
-    """Each pair of rows i < j that are within the radius."""
-    from scipy.spatial import KDTree
-
+    """Each pair of rows that are within the radius, once."""
     n, limit = len(X), radius * radius
     if n * n / 2 > MOST_PAIRS:
         i, j = np.random.default_rng(0).integers(n, size=(2, n))
@@ -80,15 +79,43 @@ def close_pairs(X: Floats, radius: float) -> Indices:
                 f"About {count:.0e} pairs of rows are within radius={radius:g}, and at most "
                 f"{MOST_PAIRS:.0e} fit in memory. Lower the radius, or use a sample."
             )
-    if X.shape[1] <= TREE_COLUMNS:
-        return KDTree(X).query_pairs(radius, output_type="ndarray")
-    found, rows = [], max(LARGE_JOB // n, 64)
-    for first in range(0, n, rows):
-        squared = squared_distances(X[first : first + rows], X[first:])
-        i, j = np.divmod(np.flatnonzero(squared <= 1.0001 * limit), n - first)
-        is_near = squared[i, j] < 0.9999 * limit
-        # The product rounds, so pairs at almost exactly the radius are measured again.
-        differences = X[first + i[~is_near]] - X[first + j[~is_near]]
-        is_near[~is_near] = (differences**2).sum(axis=1) <= limit
-        found.append(first + np.column_stack([i, j])[is_near & (i < j)])
-    return np.concatenate(found)
+    return by_tree(X, radius) if X.shape[1] <= TREE_COLUMNS else by_products(X, limit)
+
+
+def by_tree(X: Floats, radius: float) -> Indices:
+    """The pairs within each half of the rows, and across the halves, each on a thread."""
+    from scipy.spatial import KDTree
+
+    from lib.fast.threads import in_parallel
+
+    x = X[:, X.std(axis=0).argmax()]
+    halves = np.array_split(x.argpartition(len(X) // 2), 2)
+    trees = in_parallel(lambda rows: KDTree(X[rows], 24, balanced_tree=False), halves)
+
+    def pairs(sides: tuple[int, int]) -> Indices:
+        a, b = sides
+        if a == b:
+            return halves[a][trees[a].query_pairs(radius, output_type="ndarray")]
+        found = trees[a].sparse_distance_matrix(trees[b], radius, output_type="ndarray")
+        return np.column_stack([halves[a][found["i"]], halves[b][found["j"]]])
+
+    return np.concatenate(in_parallel(pairs, [(0, 1), (0, 0), (1, 1)]))
+
+
+def by_products(X: Floats, limit: float, side: int = 512) -> Indices:
+    """The pairs whose squared distance is within the limit, one tile of the matrix at a time."""
+    from lib.fast.distances import Ruler
+    from lib.fast.threads import in_parallel
+
+    def onward(start: int) -> Indices:
+        measure, found = Ruler(X[start : start + side]), []
+        for first in range(start, len(X), side // 2):
+            tile = measure(X[first : first + side // 2])
+            i, j = np.divmod(np.flatnonzero(tile <= 1.0001 * limit), tile.shape[1])
+            squared, i, j = tile[i, j], i + start, j + first
+            again = squared >= 0.9999 * limit  # the product rounds
+            squared[again] = ((X[i[again]] - X[j[again]]) ** 2).sum(axis=1)
+            found.append(np.column_stack([i, j])[(squared <= limit) & (i < j)])
+        return np.concatenate(found)
+
+    return np.concatenate(in_parallel(onward, range(0, len(X), side)))

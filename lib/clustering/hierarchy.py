@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lib.adjacency import in_order_of_appearance
 from lib.checks import Floats, Indices, as_cluster_count, as_matrix
 from lib.distances import squared_distances
 
 LINKAGES = ("single", "complete", "average", "ward")
 LARGE_TREE = 400  # rows, above which n³ steps take too long: SciPy needs only n²
+FEW_COLUMNS = 12  # with more, a matrix product is quicker than subtracting
 MOST_ROWS = 30_000  # SciPy holds two copies of the distances, which is then 7 GB
 
 
@@ -32,8 +34,7 @@ class Hierarchy:
         pairs, owner = self.merges[:, :2].astype(int), np.arange(2 * n - 1)
         for t in reversed(range(n - as_cluster_count(k, n))):
             owner[pairs[t]] = owner[n + t]
-        _, first, groups = np.unique(owner[:n], return_index=True, return_inverse=True)
-        return np.argsort(np.argsort(first))[groups]
+        return in_order_of_appearance(owner[:n])
 
 
 def agglomerate(X: ArrayLike, linkage: str = "ward") -> Hierarchy:
@@ -46,9 +47,8 @@ def agglomerate(X: ArrayLike, linkage: str = "ward") -> Hierarchy:
     X = as_job(X, linkage)
     if (n := len(X)) > LARGE_TREE:
         from scipy.cluster import hierarchy
-        from scipy.spatial.distance import pdist
 
-        return Hierarchy(hierarchy.linkage(pdist(X), linkage))
+        return Hierarchy(hierarchy.linkage(pair_distances(X), linkage))
     D = np.sqrt(squared_distances(X, X))
     np.fill_diagonal(D, np.inf)
     numbers, sizes, merges = np.arange(n), np.ones(n), np.empty((n - 1, 4))
@@ -72,6 +72,20 @@ def distances_to_union(D: Floats, sizes: Floats, a: int, b: int, linkage: str) -
         return (n_a * D[a] + n_b * D[b]) / (n_a + n_b)
     total = (n_a + n_c) * D[a] ** 2 + (n_b + n_c) * D[b] ** 2 - n_c * D[a, b] ** 2
     return np.sqrt(total / (n_a + n_b + n_c))
+
+
+def pair_distances(X: Floats) -> Floats:
+    """‖xᵢ − xⱼ‖ for each pair i < j, in the order that SciPy takes them."""
+    from scipy.spatial.distance import pdist
+
+    if X.shape[1] <= FEW_COLUMNS:
+        return pdist(X)
+    distances, end = np.empty(len(X) * (len(X) - 1) // 2), 0
+    for first in range(0, len(X), 256):
+        for i, row in enumerate(squared_distances(X[first : first + 256], X[first:])):
+            start, end = end, end + len(row) - i - 1
+            np.sqrt(row[i + 1 :], out=distances[start:end])
+    return distances
 
 
 def as_job(X: ArrayLike, linkage: str) -> Floats:

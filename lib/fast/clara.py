@@ -1,4 +1,4 @@
-"""Search on a sample, and leave only the last repairs to all the rows.
+"""Search on a sample, and go on with all the rows only as far as the sample leaves doubt.
 
 This is the idea of CLARA: Kaufman and Rousseeuw, "Finding groups in data" (1990), chapter 3.
 """
@@ -7,37 +7,45 @@ import numpy as np
 
 from lib.checks import Numbers
 from lib.fast.threads import one_blas_thread
-from lib.kmeans.lloyd import Clustering, advance, assign, squared_errors
-from lib.kmeans.search import DEEPEST, SETTLE, breaths, search
+from lib.kmeans.lloyd import UNTIL_DONE, Clustering, advance, assign, squared_errors
+from lib.kmeans.search import BRIEFLY, DEEPEST, breaths, search
 from lib.kmeans.seeding import seed_plus_plus
 from lib.progress import counted
 
-ERROR_A_BREATH = 0.015  # so much relative standard error in the sample adds a breath
+# A sample's relative standard error: where it misranks close minima, and where it is useless.
+ROUGH, USELESS = 0.015, 0.09
 
 
 @one_blas_thread()
 def clara(X: Numbers, k: int, rng: np.random.Generator) -> Clustering:
-    """What `search` finds on a sample, improved by a few breaths on all of X.
-
-    Those put right what a sample misjudges, such as whether a remote row needs a centroid.
-    If a few rows hold much of the inertia, the whole search runs on all of X.
-    """
-    size = min(max(len(X) // 8, 100 * (k + 10)), len(X))
+    """The best of the breaths on a sample, and then on all of X if that may differ."""
+    size = max(len(X) // 8, 100 * (k + 10))
     sample = X[np.sort(rng.choice(len(X), size, replace=False))]
-    depth = 1 + int(_standard_error(sample, X, k, rng) / ERROR_A_BREATH)
-    if depth >= DEEPEST:
+    try:
+        seeds = seed_plus_plus(sample, k, rng, candidates=2)
+    except ValueError:  # it has fewer than k distinct rows
         return search(X, k, rng)
-    fit = advance(X, search(sample, k, rng).centroids, SETTLE)
-    for breath in counted(breaths(X, fit, depth, rng), "breath"):
-        fit = breath.best
+    errors = squared_errors(X, seeds, assign(X, seeds))
+    errors /= errors.mean() or 1
+    if (standard_error := errors.std() / np.sqrt(size)) > USELESS:
+        return search(X, k, rng)
+    fit, tried = advance(sample, seeds, BRIEFLY), list[Clustering]()
+    for breath in counted(breaths(sample, fit, min(k + 1, DEEPEST), rng), "breath"):
+        fit, tried = breath.best, [*tried, breath.shrunk]
+    # Whether a few remote rows need a centroid is what a sample judges worst.
+    has_remote = errors[errors > 50].sum() > 1e-3 * len(X)
+    is_rough = standard_error > ROUGH
+    if is_rough or has_remote or _is_unsure(sample, fit, tried):
+        fit = advance(X, fit.centroids, UNTIL_DONE)
+        for breath in counted(breaths(X, fit, 5 if is_rough else 1, rng), "breath"):
+            fit = breath.best
     return fit
 
 
-def _standard_error(sample: Numbers, X: Numbers, k: int, rng: np.random.Generator) -> float:
-    """By what share a sample of this size typically misses the inertia of k seeds."""
-    try:
-        seeds = seed_plus_plus(sample, k, rng)
-    except ValueError:  # it has fewer than k distinct rows
-        return 1.0
-    errors = squared_errors(X, seeds, assign(X, seeds))
-    return float((errors / (errors.mean() or 1)).std() / np.sqrt(len(sample)))
+def _is_unsure(sample: Numbers, best: Clustering, tried: list[Clustering]) -> bool:
+    """Whether a cluster is tiny, or a clearly different fit is within three standard errors."""
+    least = squared_errors(sample, best.centroids, best.labels)
+    excesses = (squared_errors(sample, fit.centroids, fit.labels) - least for fit in tried)
+    return np.bincount(best.labels).min() < 30 or any(
+        e.std() > max(0.3 * least.std(), e.mean() * np.sqrt(len(e)) / 3) for e in excesses
+    )

@@ -48,6 +48,8 @@ class Ruler:
         norms = squared_norms(np.subtract(X, self._origin, out=right[:, :-2]))
         right[:, -2], right[:, -1] = 1, norms
         distances = self._left @ right.T
+        if distances.min() >= 1e-6 * norms.max():
+            return distances
         cancelled = np.flatnonzero(distances < 1e-6 * norms)
         for part in row_blocks(len(cancelled), d):
             j, i = np.divmod(cancelled[part], n)
@@ -78,7 +80,7 @@ def gaussian_tiles(X: Floats, sigma: float, side: int = 256) -> Floats:
         measure = Ruler(X[(rows := slice(start, start + side))])
         for first in range(start, len(X), side):
             tile = measure(X[(columns := slice(first, first + side))])
-            np.exp(tile / sigma / (-2 * sigma), out=tile)
+            np.exp(np.multiply(tile, max(-0.5 / sigma / sigma, -1e308), out=tile), out=tile)
             tile = np.minimum(tile, tile.T) if first == start else tile
             W[rows, columns], W[columns, rows] = tile, tile.T
 

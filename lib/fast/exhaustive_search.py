@@ -6,12 +6,16 @@ Van Wyk, "Efficient exact arithmetic for computational geometry", 1993): bound t
 error, and redo by subtraction only what the bound leaves in doubt.
 """
 
+from typing import Any
+
 import numpy as np
 
 from lib.checks import Floats, Indices, Numbers
 from lib.distances import subtracted_distances
-from lib.fast.blocks import fast_order, for_blocks, row_blocks, squared_norms, take_rows
+from lib.fast import blocks
+from lib.fast.blocks import for_blocks, row_blocks, squared_norms, take_rows
 from lib.fast.distances import middle
+from lib.fast.threads import in_parallel
 
 # Between these squared lengths, the terms of a distance fit a float32.
 SHORTEST, LONGEST = 1e-24, 1e30
@@ -21,21 +25,16 @@ Rows = Indices | slice
 
 def nearest_centroids(X: Numbers, centroids: Floats) -> Indices:
     """What `assign` gives."""
-    points, labels = CentredPoints(X, centroids), np.empty(len(X), np.intp)
-
-    def fill(block: slice) -> None:
-        labels[block] = points.nearest(centroids, block)[0]
-
-    for_blocks(fill, len(X), points.width(centroids), sum(centroids.shape))
-    return labels
+    points, parts = CentredPoints(X, centroids), blocks.shares(len(X), sum(centroids.shape))
+    return np.hstack(in_parallel(lambda rows: points.nearest(centroids, rows)[0], parts))
 
 
 class CentredPoints:
     """The rows p = x − o, measured from an origin o inside the data.
 
-    With m = μ − o, the squared distance D² = ‖p‖² − 2 p·m + ‖m‖² is the product of
-    (p, 1, ‖p‖²) and (−2m, ‖m‖², 1). It is rounded by at most ε (‖p‖ + ‖m‖)², and since
-    ‖m‖ ≤ ‖p‖ + D, by at most ε (8 ‖p‖² + 2 D²). So a remote row puts no other in doubt.
+    With m = μ − o, the squared distance is D² = ‖p‖² − 2 p·m + ‖m‖². It is rounded by at
+    most ε (‖p‖ + ‖m‖)², and since ‖m‖ ≤ ‖p‖ + D, by at most ε (8 ‖p‖² + 2 D²). So a remote
+    row puts no other in doubt.
     """
 
     def __init__(self, X: Numbers, centroids: Floats) -> None:
@@ -44,30 +43,33 @@ class CentredPoints:
         norms = squared_norms(sample - self._origin)
         self.spread = float(np.median(norms[norms > 0])) ** 0.5 if norms.any() else 1.0
         """A typical row's distance from the origin."""
+        is_central = np.linalg.norm(self._origin) < 3 * self.spread
         with np.errstate(over="ignore"):
-            self._table = self._tabulate(np.float32)
-        farthest = max(
-            float(self._table[:, -1].max()), squared_norms(centroids - self._origin).max()
-        )
+            if is_central and X.dtype == np.float32 and X.flags.c_contiguous:  # no copy
+                self._origin[:], self._table, self._norms = 0, X, squared_norms(X)
+            else:
+                self._tabulate(np.float32)
+        farthest = squared_norms(centroids - self._origin).max(initial=self._norms.max())
         if self.spread**2 < SHORTEST or farthest > LONGEST:
-            self._table = self._tabulate(np.float64)
+            self._tabulate(np.float64)
         precision = np.finfo(self._table.dtype)
         self._epsilon = (X.shape[1] + 10) * float(precision.epsneg)
         self._underflow = (X.shape[1] + 10) * float(precision.tiny)
 
-    def width(self, centroids: Floats) -> int:
-        """The memory that `nearest` needs for each row, as `row_blocks` counts it."""
-        return sum(centroids.shape) // 4 + 1
-
     def nearest(self, centroids: Floats, rows: Rows) -> tuple[Indices, Numbers, Numbers]:
         """Each row's label, the most that its centroid is away, and the least for others."""
-        table, moved = take_rows(self._table, rows), centroids - self._origin
-        weights = np.ones((len(centroids), table.shape[1]), table.dtype)
-        weights[:, :-2], weights[:, -2] = -2 * moved, squared_norms(moved)
-        labels, own, others = _two_smallest(weights @ table.T)
-        error = 8 * self._epsilon * table[:, -1] + self._underflow
-        own = (own + error) * (1 + 4 * self._epsilon)
-        others = (others - error) * (1 - 4 * self._epsilon)
+        moved, norms = centroids - self._origin, take_rows(self._norms, rows)
+        weights = np.column_stack([-2 * moved, squared_norms(moved)]).astype(norms.dtype)
+        labels, own, others = np.empty(len(norms), np.intp), norms.copy(), norms.copy()
+        for block in row_blocks(len(norms), sum(centroids.shape) // 4 + 1):
+            table = take_rows(self._table, within(rows, block))
+            scores = weights[:, : table.shape[1]] @ table.T
+            if self._table is self.X:  # it has no column of ones to add ‖m‖²
+                scores += weights[:, -1:]
+            labels[block], own[block], others[block] = _two_smallest(scores)
+        error = 8 * self._epsilon * norms + self._underflow
+        own = (own + norms + error) * (1 + 4 * self._epsilon)
+        others = (others + norms - error) * (1 - 4 * self._epsilon)
         (doubtful,) = (others <= own).nonzero()
         for block in row_blocks(len(doubtful), centroids.size):
             some = doubtful[block]
@@ -77,22 +79,23 @@ class CentredPoints:
             others[some] = np.maximum(second * (1 - self._epsilon) - self._underflow, 0)
         return labels, np.sqrt(own), np.sqrt(others)
 
-    def _tabulate(self, dtype: type) -> Numbers:
+    def _tabulate(self, dtype: type) -> None:
         X, (n, d) = self.X, self.X.shape
-        table: Numbers = np.empty((n, d + 2), dtype)
+        self._table, self._norms = np.empty((n, d + 1), dtype), np.empty(n, dtype)
 
         def fill(block: slice) -> None:
-            moved = table[block, :d]
-            np.subtract(X[block], self._origin, out=moved, order=fast_order(X))
-            table[block, d], table[block, d + 1] = 1, squared_norms(moved)
+            moved = self._table[block, :d]
+            np.subtract(X[block], self._origin, out=moved, order=blocks.fast_order(X))
+            self._table[block, d], self._norms[block] = 1, squared_norms(moved)
 
         for_blocks(fill, n, d)
-        return table
 
 
-def within(rows: Rows, positions: Indices) -> Indices:
-    """Those of `rows` at these positions."""
-    return rows.start + positions if isinstance(rows, slice) else rows.take(positions)
+def within(rows: Rows, positions: Any) -> Any:
+    """Those of `rows` at these positions, which are indices or a slice."""
+    if isinstance(rows, slice) and isinstance(positions, slice):
+        return slice(rows.start + positions.start, rows.start + positions.stop)
+    return rows.start + positions if isinstance(rows, slice) else rows[positions]
 
 
 def _two_smallest(distances: Numbers) -> tuple[Indices, Numbers, Numbers]:

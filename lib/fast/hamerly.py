@@ -10,14 +10,14 @@ from itertools import count
 import numpy as np
 
 from lib.checks import Floats, Indices, Numbers
-from lib.fast.blocks import row_blocks, shares, sum_of_blocks, take_rows
+from lib.fast.blocks import shares, sum_of_blocks, take_rows
 from lib.fast.distances import distance_blocks, offsets_from_own
-from lib.fast.exhaustive_search import CentredPoints, Rows, within
+from lib.fast.exhaustive_search import CentredPoints, within
 from lib.fast.threads import in_parallel, one_blas_thread
 from lib.kmeans.lloyd import State, refill_empty
 from lib.progress import counted
 
-# With this few clusters, nearly all are neighbours, and a table of members is small.
+# With this few clusters, nearly all are neighbours.
 FEW_CLUSTERS = 24
 # A mean that moves this many times the data's spread has lost digits in its running sum.
 LONG_MOVE = 1000
@@ -82,34 +82,28 @@ class Margins:
         # Picking out most of the rows would take longer than measuring the rest too.
         takes_all = 3 * len(due) > 2 * n
 
-        def measure(share: slice) -> list[tuple[Indices, Indices, Floats]]:
-            blocks = row_blocks(share.stop, self._points.width(centroids), share.start)
-            return [self._measure_block(b if takes_all else due[b]) for b in blocks]
+        def measure(share: slice) -> tuple[Indices, Indices, Numbers]:
+            rows = share if takes_all else due[share]
+            labels, own, others = self._points.nearest(centroids, rows)
+            (changed,) = (labels != take_rows(self.labels, rows)).nonzero()
+            before = self.labels.take(moved := within(rows, changed))
+            self.labels[moved], self._margins[rows] = labels.take(changed), others - own
+            reach = np.zeros(len(centroids), own.dtype)
+            if len(reach) > FEW_CLUSTERS:
+                np.maximum.at(reach, labels, own + others)
+            return moved, before, reach
 
-        if len(due) == 0:
-            return due, due
         parts = shares(n if takes_all else len(due), sum(centroids.shape))
-        blocks = [block for part in in_parallel(measure, parts) for block in part]
-        changed, before, reaches = zip(*blocks, strict=True)
+        changed, before, reaches = zip(*in_parallel(measure, parts), strict=True)
         self._reach = np.max([self._reach, *reaches], axis=0)
         return np.concatenate(changed), np.concatenate(before)
-
-    def _measure_block(self, rows: Rows) -> tuple[Indices, Indices, Floats]:
-        labels, own, others = self._points.nearest(self._centroids, rows)
-        before = take_rows(self.labels, rows)
-        (changed,) = (labels != before).nonzero()
-        before, changed_rows = before.take(changed), within(rows, changed)
-        self.labels[changed_rows], self._margins[rows] = labels.take(changed), others - own
-        reach = np.zeros(len(self._centroids), own.dtype)
-        if len(reach) > FEW_CLUSTERS:
-            np.maximum.at(reach, labels, own + others)
-        return changed_rows, before, reach
 
 
 class RunningSums:
     """Each cluster's size and sum, kept up to date from the points that change cluster.
 
     As in `update`, a cluster's points are measured from one of them, its origin.
+    Narrower numbers need none, as float64 has digits to spare for their sums.
     """
 
     def __init__(self, X: Numbers, labels: Indices, k: int) -> None:
@@ -121,7 +115,7 @@ class RunningSums:
         X, labels, n = self._X, self._labels, len(self._X)
         first = np.full(self._k, n - 1)
         np.minimum.at(first, labels, np.arange(n))
-        self._origins = X[first].astype(np.float64)
+        self._origins = X[first].astype(np.float64) * (X.itemsize > 4)
         self._sums = sum_of_blocks(lambda rows: self._sum(X[rows], labels[rows]), *X.shape)
         self._sizes, self.are_fresh = np.bincount(labels, minlength=self._k), True
 
@@ -130,7 +124,7 @@ class RunningSums:
         after, k = self._labels.take(rows), self._k
 
         def change(block: slice) -> Numbers:
-            points = take_rows(self._X, rows[block]).astype(np.float64, copy=False)
+            points = take_rows(self._X, rows[block])
             return self._sum(points, after[block]) - self._sum(points, before[block])
 
         if len(rows):
@@ -150,11 +144,12 @@ class RunningSums:
         return self.means(previous, longest_move)
 
     def _sum(self, points: Numbers, labels: Indices) -> Numbers:
-        offsets = offsets_from_own(points, self._origins, labels)
-        d, k = offsets.shape[1], self._k
-        if d <= 4:
-            return np.array([np.bincount(labels, column, k) for column in offsets.T]).T
-        if k <= FEW_CLUSTERS:
-            return (labels == np.arange(k)[:, None]).astype(np.float64) @ offsets
-        cells = labels[:, None] * d + np.arange(d)
-        return np.bincount(cells.ravel(), offsets.ravel(), k * d).reshape(k, d)
+        if self._origins.any():
+            points = offsets_from_own(points, self._origins, labels)
+        k, d = self._origins.shape
+        if k <= min(2 * d, 18):  # a product with few rows is quicker than counting
+            return np.dot(
+                np.eye(k).take(labels, axis=0).T, points.astype(float, copy=False)
+            )
+        cells = np.arange(k * d).reshape(k, d).take(labels, axis=0)
+        return np.bincount(cells.ravel(), points.ravel(), k * d).reshape(k, d)

@@ -21,9 +21,8 @@ from scipy.linalg.blas import daxpy, dsymv, dtrsv
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh, splu
 
-from lib.checks import Floats, Numbers
-from lib.fast.block_lanczos import by_block_lanczos
-from lib.fast.blocks import for_blocks
+from lib.checks import Floats
+from lib.fast.block_lanczos import STRIP, by_block_lanczos
 from lib.fast.multigrid import by_multigrid
 from lib.fast.threads import one_blas_thread
 from lib.progress import counted
@@ -46,7 +45,7 @@ class DenseLaplacian:
     """L = R⁻¹(D − W)R⁻¹, which is formed only on demand."""
 
     least_bound = 0.2  # for smaller eigenvalues, products with L cost more than its factors
-    restarts, is_flat, is_solid, has_room = 30, False, False, True
+    restarts, is_flat, has_room = 30, False, True
 
     def __init__(self, W: Floats, roots: Floats) -> None:
         # W is symmetric, and BLAS reads column by column.
@@ -61,22 +60,21 @@ class DenseLaplacian:
         """3 × bound − L. Products are so dear here that a higher degree saves nothing."""
         return lambda v: 3 * bound * v - self.times(v)
 
-    def shifted(self, shift: float, dtype: type = np.float64) -> Numbers:
-        """L + shift."""
-        L: Numbers = np.empty(self.W.shape, dtype)
-
-        def fill(block: slice) -> None:
-            rows = self.W.T[block] * (1 / self.roots)
-            rows *= -1 / self.roots[block, None]
-            np.multiply(rows, rows < -NEGLIGIBLE, out=L[block])
-
-        for_blocks(fill, len(L), len(L))
-        np.fill_diagonal(L, self.diagonal + shift)
-        return L
+    def strip(self, start: int) -> Floats:
+        """Some rows of L, from the diagonal onward. Products of tinier numbers would be slow."""
+        rows = slice(start, start + STRIP)
+        strip = self.W.T[rows, start:] * (-1 / self.roots[start:])
+        strip *= 1 / self.roots[rows, None]
+        np.fill_diagonal(np.minimum(strip, -NEGLIGIBLE, out=strip), self.diagonal[rows])
+        return strip
 
     def inverse(self) -> Operator:
         """(L + SHIFT)⁻¹, by Cholesky's factorization."""
-        C, _ = linalg.cho_factor(self.shifted(SHIFT).T, True, True, check_finite=False)
+        L = np.empty(self.W.shape)
+        for start in range(0, len(L), STRIP):
+            L[start : start + STRIP, start:] = self.strip(start)
+        np.fill_diagonal(L, self.diagonal + SHIFT)
+        C, _ = linalg.cho_factor(L.T, True, True, check_finite=False)
         return lambda v: dtrsv(C, dtrsv(C, v, lower=1), lower=1, trans=1)
 
 
@@ -86,17 +84,20 @@ class SparseLaplacian:
     least_bound = 1e-5
 
     def __init__(self, W: sparse.csr_array, roots: Floats) -> None:
-        self.order = reverse_cuthill_mckee(W, symmetric_mode=True)
-        W, roots = W[self.order][:, self.order], roots[self.order]
-        rows = np.repeat(np.arange(len(roots)), np.diff(W.indptr))
-        band = 2 * float(np.abs(rows - W.indices).mean())
+        order = reverse_cuthill_mckee(W, symmetric_mode=True)
+        places, lengths = np.argsort(order), np.diff(W.indptr)
+        band = 2 * float(np.abs(places.repeat(lengths) - places.take(W.indices)).mean())
         self.is_flat, self.has_room = band**2 < FLAT * W.nnz, band < WIDEST_BAND
-        self.is_solid = not self.is_flat and band < SOLID * len(roots)
+        self.is_solid = not self.is_flat and len(roots) > max(band / SOLID, MULTIGRID_ROWS)
         self.restarts = 60 if self.has_room else 1000
-        self.diagonal = W.sum(axis=1) / roots / roots
-        W.data /= roots[rows]
-        W.data /= roots[W.indices]
-        self.A = W
+        # A product is a third quicker if rows of one length follow each other.
+        self.order = (
+            order if self.is_flat else order[np.argsort(lengths[order], kind="stable")]
+        )
+        self.A, roots = W[self.order][:, self.order], roots[self.order]
+        self.diagonal = self.A @ np.ones(len(roots)) / roots / roots
+        self.A.data /= roots.repeat(lengths[self.order])
+        self.A.data /= roots.take(self.A.indices)
 
     def times(self, v: Floats) -> Floats:
         """Lv."""
@@ -139,8 +140,8 @@ def smallest_eigenpairs(
     with one_blas_thread(), suppress(ArpackError):
         # The block methods are quicker, but work in float32 and so serve only a loose tolerance.
         if isinstance(L, DenseLaplacian) and tolerance >= TIGHT:
-            rows = by_block_lanczos(L.shifted(0, np.float32), null, wanted)
-        elif L.is_solid and tolerance >= LOOSE and len(roots) > MULTIGRID_ROWS:
+            rows = by_block_lanczos(L.strip, null, wanted)
+        elif isinstance(L, SparseLaplacian) and L.is_solid and tolerance >= LOOSE:
             rows = by_multigrid(L.shifted(SHIFT), null, wanted)
         if rows is not None:
             found = _rayleigh_ritz(L, rows - rows @ null.T @ null)

@@ -7,10 +7,10 @@ from matplotlib.colors import LinearSegmentedColormap, to_rgba
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
+from lib.adjacency import Graph, as_array
 from lib.checks import Floats, Indices
 from lib.figures.common import plane, points
 from lib.figures.style import BLUE, GREY, INK, ORANGE, PALE, RED, colour, marker
-from lib.spectral.graphs import Graph, as_array
 
 SIGNED = LinearSegmentedColormap.from_list("signed", [ORANGE, "white", BLUE])
 FAINTEST_EDGE = 0.02

@@ -119,18 +119,19 @@ def lloyd(X: ArrayLike, centroids: ArrayLike, max_iter: int = 300) -> Clustering
     >>> lloyd([[0], [2], [9]], [[0], [2]]).centroids.tolist()
     [[1.0], [9.0]]
     """
-    fit = advance(X, centroids, checks.as_count(max_iter, "max_iter"))
+    (points, start), names = as_points_and_centroids(X, centroids), checks.column_names(X)
+    fit = advance(points, start, checks.as_count(max_iter, "max_iter"), names)
     if not fit.converged:
         message = f"Labels were still changing at max_iter={max_iter}. Raise max_iter."
         warnings.warn(message, checks.ConvergenceWarning, stacklevel=2)
     return fit
 
 
-def advance(X: ArrayLike, start: ArrayLike, iterations: int) -> Clustering:
+def advance(X: Numbers, start: Floats, steps: int, names: Names = None) -> Clustering:
     """The clustering after at most so many iterations."""
-    last = next(s for s in lloyd_states(X, start) if s.converged or s.n_iter == iterations)
-    J = inertia(X, last.centroids, last.labels)
-    return Clustering(**last._asdict(), inertia=J, names=checks.column_names(X))
+    last = next(s for s in lloyd_states(X, start) if s.converged or s.n_iter == steps)
+    J = float(squared_errors(X, last.centroids, last.labels).sum())
+    return Clustering(**last._asdict(), inertia=J, names=names)
 
 
 def squared_errors(X: Numbers, centroids: Floats, labels: Indices) -> Floats:

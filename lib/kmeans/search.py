@@ -1,23 +1,59 @@
-"""Escape from a local minimum of the inertia, by moving centroids and single points."""
+"""Ways past a local minimum of the inertia: restarts, moving centroids, and moving points."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib import checks
-from lib.checks import Floats, Indices, Numbers, Seed
+from lib.checks import Floats, Indices, Numbers, Seed, as_count, as_generator, as_points
 from lib.distances import squared_distances
 from lib.kmeans.lloyd import UNTIL_DONE, Clustering, advance, lloyd, squared_errors
 from lib.kmeans.seeding import seed_plus_plus, seed_points
 from lib.progress import counted
 
+Seeding = Callable[[ArrayLike, int, Seed], Floats]
 # Iterations: enough to see which clusters to merge, and to tell a good move from a bad one.
 BRIEFLY, SETTLE = 5, 8
 DEEPEST = 7  # deeper breaths take longer, and seldom gain
 FOR_OUTLIERS = 3  # the depth whose breath only tries the farthest point
 LARGE_CLUSTER = 500  # rows a cluster, above which searching on a sample pays
+
+
+def restarts(
+    X: ArrayLike, k: int, count: int = 10, seeding: Seeding = seed_plus_plus, seed: Seed = 0
+) -> Iterator[Clustering]:
+    """Runs from R = `count` starts. If one succeeds with chance p, all fail with (1 − p)ᴿ.
+
+    Lesson: chapters/kmeans/starting-points.ipynb
+    >>> [fit.inertia for fit in restarts([[0], [2], [9]], 2, count=3)]
+    [2.0, 2.0, 2.0]
+    """
+    rng = as_generator(seed)
+    for _ in range(as_count(count, "count")):
+        yield lloyd(X, seeding(X, k, rng), UNTIL_DONE)
+
+
+def best_of_restarts(
+    X: ArrayLike, k: int, count: int = 10, seeding: Seeding = seed_plus_plus, seed: Seed = 0
+) -> Clustering:
+    """The restart with the lowest inertia: J = min(J₁, …, J_R).
+
+    Lesson: chapters/kmeans/starting-points.ipynb
+    >>> best_of_restarts([[0], [4], [7]], 2).inertia
+    4.5
+    """
+    fits = counted(restarts(X, k, count, seeding, seed), "restart")
+    return min(fits, key=lambda fit: fit.inertia)
+
+
+def race(X: ArrayLike, k: int, rng: np.random.Generator) -> Floats:
+    """Successive halving: of 32 starts, drop the worse half every three iterations."""
+    X, starts = as_points(X), [seed_points(X, k, rng) for _ in range(32)]
+    while len(starts) > 1:
+        fits = sorted((advance(X, s, 3) for s in starts), key=lambda fit: fit.inertia)
+        starts = [fit.centroids for fit in fits[: len(fits) // 2]]
+    return starts[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +75,14 @@ def breaths(
     >>> next(breaths([[0], [4], [7]], lloyd([[0], [4], [7]], [[2], [7]]))).best.inertia
     4.5
     """
-    X, rng = as_data_of(fit, X), checks.as_generator(seed)
-    depth, best, k = checks.as_count(depth, "depth"), fit, len(fit.centroids)
+    X, rng = as_data_of(fit, X), as_generator(seed)
+    depth, best, k = as_count(depth, "depth"), fit, len(fit.centroids)
     while depth > 0 and best.inertia > 0:
         fit = fit if depth > FOR_OUTLIERS else best  # deep breaths go on from a failure
         added = new_centroids(X, fit, 0 if depth == FOR_OUTLIERS else depth, rng)
         grown = advance(X, np.vstack([fit.centroids, added]), BRIEFLY)
         merged, removed = merge_cheapest(grown, k, penalties(grown, k, depth))
-        fit = replace(advance(X, merged, SETTLE), names=fit.names)
+        fit = advance(X, merged, SETTLE, fit.names)
         if fit.inertia > 0.9999 * best.inertia:
             depth -= 1
         if fit.inertia < best.inertia:
@@ -112,7 +148,7 @@ def move_points(X: ArrayLike, fit: Clustering) -> Clustering:
         for j, change in [(new, 1), (old, -1)]:
             sizes[j] += change
             means[j] += change * (X[row] - means[j]) / sizes[j]
-    return replace(lloyd(X, means, UNTIL_DONE), names=fit.names)
+    return advance(X, means, UNTIL_DONE, fit.names)
 
 
 def kmeans(X: ArrayLike, k: int, seed: Seed = 0) -> Clustering:
@@ -122,8 +158,8 @@ def kmeans(X: ArrayLike, k: int, seed: Seed = 0) -> Clustering:
     >>> kmeans([[9], [0], [2]], 2).labels.tolist()
     [1, 0, 0]
     """
-    points, rng = checks.as_points(X), checks.as_generator(seed)
-    if len(points) > LARGE_CLUSTER * (checks.as_count(k, "k") + 10):
+    points, rng = as_points(X), as_generator(seed)
+    if len(points) > LARGE_CLUSTER * (as_count(k, "k") + 10):
         from lib.fast.clara import clara
 
         fit = clara(points, k, rng)
@@ -139,7 +175,7 @@ def search(X: Numbers, k: int, rng: np.random.Generator) -> Clustering:
     fit = min((advance(X, start, BRIEFLY) for start in starts), key=lambda f: f.inertia)
     for breath in counted(breaths(X, fit, min(k + 1, DEEPEST), rng), "breath"):
         fit = breath.best
-    fit = lloyd(X, fit.centroids, UNTIL_DONE)
+    fit = advance(X, fit.centroids, UNTIL_DONE)
     while (moved := move_points(X, fit)).inertia < (1 - 1e-6) * fit.inertia:
         fit = moved
     return moved
@@ -147,7 +183,7 @@ def search(X: Numbers, k: int, rng: np.random.Generator) -> Clustering:
 
 def as_data_of(fit: Clustering, X: ArrayLike) -> Numbers:
     """X, checked to be of the shape that `fit` came from."""
-    X = checks.as_points(X, columns=fit.centroids.shape[1], names=fit.names)
+    X = as_points(X, columns=fit.centroids.shape[1], names=fit.names)
     if len(X) != (n := len(fit.labels)):
         raise ValueError(f"X has {len(X)} rows, but fit has {n}. Pass the same data.")
     return X

@@ -65,7 +65,7 @@ def attempt(
     with ExitStack() as stack:
         for names in (namespace, *other_namespaces):
             stack.enter_context(_replaced(names, replacements))
-        banned_calls = stack.enter_context(_watching(_with_fast_layer(banned)))
+        banned_calls = stack.enter_context(_watching(_with_shared_layers(banned)))
         tried = _call_on_all(function, inputs, seconds)
     if banned_calls:
         tried = Attempt(banned_call=banned_calls[0])
@@ -160,10 +160,10 @@ def _replaced(namespace: dict[str, Any], replacements: dict[str, Any]) -> Iterat
         namespace.update(before)
 
 
-def _with_fast_layer(banned: Sequence[str]) -> tuple[str, ...]:
-    """`lib.fast` computes what the other modules of `lib` do, so it is banned with them."""
+def _with_shared_layers(banned: Sequence[str]) -> tuple[str, ...]:
+    """These two compute what the other modules of `lib` do, so they are banned with them."""
     bans_lib = any(_within(ban, "lib") for ban in banned)
-    return (*banned, "lib.fast") if bans_lib else tuple(banned)
+    return (*banned, "lib.fast", "lib.adjacency") if bans_lib else tuple(banned)
 
 
 @contextmanager

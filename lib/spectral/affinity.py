@@ -6,9 +6,9 @@ from itertools import islice
 
 import numpy as np
 
+from lib.adjacency import LARGE_GRAPH, Graph, as_array, as_graph, components
 from lib.checks import Floats, Indices, as_count, as_positive
 from lib.spectral.cuts import first_least
-from lib.spectral.graphs import LARGE_GRAPH, Graph, as_array, as_graph, components
 
 
 @dataclass(frozen=True, eq=False)

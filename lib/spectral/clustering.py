@@ -1,17 +1,17 @@
 """The whole method: a graph, its first k eigenvectors, and k-means on their rows."""
 
 import warnings
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from lib import checks, kmeans
+from lib import adjacency, checks, kmeans
+from lib.adjacency import Graph, Pairs, components, eigenpairs, in_order_of_appearance
 from lib.checks import Floats, Indices, Numbers, Seed
 from lib.spectral import graphs, outliers
-from lib.spectral.graphs import Graph, components, in_order_of_appearance
-from lib.spectral.laplacians import Spectrum, TieWarning, eigenpairs
+from lib.spectral.laplacians import TieWarning
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,10 +42,7 @@ def spectral_clustering(
     W = graphs.gaussian_graph(X, sigma)
     pieces = components(W > 1e-6)  # a lighter edge is longer than 5σ
     groups = (pieces + 1) * (np.bincount(pieces) <= max(len(X) / (10 * k), 1))[pieces]
-    fit = _with_remote(X, W, groups, k, rng, is_full=True)
-    if groups.any():  # report the eigenvalues of the whole graph, with its remote rows
-        fit = replace(fit, eigenvalues=eigenpairs(W, k + 1).values)
-    return _for_rows(fit, first[copy_of])
+    return _for_rows(_with_remote(X, W, groups, k, rng, is_full=True), first[copy_of])
 
 
 def cluster_graph(W: Graph, k: int, seed: Seed = 0) -> SpectralClustering:
@@ -55,14 +52,15 @@ def cluster_graph(W: Graph, k: int, seed: Seed = 0) -> SpectralClustering:
     >>> cluster_graph(np.kron(np.eye(2), np.ones((2, 2))) + 0.1, 2).labels.tolist()
     [0, 0, 1, 1]
     """
-    W, rng = graphs.as_graph(W), checks.as_generator(seed)
+    W, rng = adjacency.as_graph(W), checks.as_generator(seed)
     if checks.as_count(k, "k") > W.shape[0]:
         raise ValueError(f"k is {k}, but W has only {W.shape[0]} vertices. Lower k.")
     return _cluster(W, eigenpairs(W, k + 1), k, rng)
 
 
-def _cluster(W: Graph, found: Spectrum, k: int, rng: Generator) -> SpectralClustering:
-    values, U = found.values[: k + 1], found.vectors[:, :k]
+def _cluster(W: Graph, found: Pairs, k: int, rng: Generator) -> SpectralClustering:
+    """The method from its eigenpairs on, if νₖ₊₁ shows that they determine k clusters."""
+    values, U = found[0][: k + 1], found[1][:, :k]
     if 1 < k < len(U) and values[k] < 1e-13:
         raise ValueError(
             f"The graph falls into more than {k} pieces, with next to no weight between "
@@ -109,12 +107,12 @@ def _by_scaling(X: Floats, copies: Numbers, k: int, rng: Generator) -> SpectralC
         return cluster_graph([[0]], 1)
     # Ten neighbours, but fewer than a cluster holds, and more on a line, to pass chance gaps.
     m = max(min(10, n // k - 1), 2, min(n // k // 30, 50) * (X.shape[1] == 1))
-    distances, nearest = graphs.nearest_neighbours(X, min(m, n - 1))
+    distances, nearest = adjacency.nearest_neighbours(X, min(m, n - 1))
     weights = graphs.scaled_weights(distances, nearest) * np.sqrt(copies)[nearest]
-    dense = n <= graphs.LARGE_GRAPH
-    W = graphs.from_choices(nearest, weights * np.sqrt(copies)[:, None], dense)
+    dense = n <= adjacency.LARGE_GRAPH
+    W = adjacency.from_choices(nearest, weights * np.sqrt(copies)[:, None], dense)
     is_long = distances > 6 * distances.mean(axis=1)[nearest]
-    short = graphs.from_choices(nearest, ~is_long, dense) if is_long.any() else W
+    short = adjacency.from_choices(nearest, ~is_long, dense) if is_long.any() else W
     pieces, is_far = components(short), is_long.any(axis=1)
     if (sizes := np.bincount(pieces)).max() < n / (10 * k):  # clumps count as rows
         means = kmeans.update(X, pieces, len(sizes))
@@ -128,25 +126,25 @@ def _with_remote(
     X: Floats, W: Graph, groups: Indices, k: int, rng: Generator, is_full: bool
 ) -> SpectralClustering:
     """Cluster the rows of group 0. The other groups are remote, and get any spare clusters."""
-    main = np.flatnonzero(groups == 0)
+    main, whole = np.flatnonzero(groups == 0), W
     if has_remote := max(k, len(X) / 2) < len(main) < len(X):
         W = W[np.ix_(main, main)]
-    found = eigenpairs(W, k + 1, tolerance=1e-5 if is_full else 1e-3)
-    spare = outliers.spare_clusters(found.values, groups) if has_remote else 0
-    if not is_full and not found.values.any() and (parts := components(W)).max() >= k:
+    values, U = eigenpairs(W, k + 1, tolerance=1e-5 if is_full else 1e-3)
+    spare = outliers.spare_clusters(values, groups) if has_remote else 0
+    if not is_full and not values.any() and (parts := components(W)).max() >= k:
         labels = outliers.single_linkage(X[main] if has_remote else X, parts, k)
-        fit = SpectralClustering(labels, np.eye(k)[labels], found.values)
+        fit = SpectralClustering(labels, np.eye(k)[labels], values)
     else:
-        fit = _cluster(W, found, k - spare, rng)
+        fit = _cluster(W, (values, U), k - spare, rng)
     if not has_remote:
         return fit
-    own, nearest = outliers.single_linkage(X, groups, spare + 1), np.cumsum(groups == 0) - 1
-    nearest[groups > 0] = kmeans.assign(X[groups > 0], X[main])
-    labels = np.where(own > 0, k - own, fit.labels[nearest])
-    rows = np.c_[fit.embedding[nearest] * (own == 0)[:, None], np.eye(spare + 1)[own, 1:]]
+    labels, rows = outliers.extended(X, groups, spare, fit.labels, fit.embedding)
+    if is_full:
+        return SpectralClustering(labels, rows, outliers.eigenvalues(whole, groups, values))
     return SpectralClustering(labels, rows, np.append(np.zeros(spare), fit.eigenvalues))
 
 
 def _for_rows(fit: SpectralClustering, vertices: Indices) -> SpectralClustering:
+    """The fit for each row of X, given the vertex that stands for it."""
     labels = in_order_of_appearance(fit.labels[vertices])
     return SpectralClustering(labels, fit.embedding[vertices], fit.eigenvalues)

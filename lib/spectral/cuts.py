@@ -7,9 +7,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lib import adjacency
+from lib.adjacency import Graph, as_array, as_graph, weight_to_others
 from lib.checks import Floats, Indices, Numbers, as_labels, as_vector
-from lib.spectral.graphs import Graph, as_array, as_graph, components
-from lib.spectral.laplacians import TieWarning, eigenpairs, starting_positive
+from lib.spectral.laplacians import TieWarning
 
 Objective = Literal["cut", "ratio", "normalized"]
 
@@ -159,32 +160,20 @@ def sweep_cut(
 
 
 def _fiedler(W: Graph, warn: bool = True) -> Fiedler:
-    part, unit = components(W), W.sum(axis=1).max()
+    part, unit = adjacency.components(W), W.sum(axis=1).max()
     if part.any():
         x = (part == 0) - np.mean(part == 0)
         values, x = np.array([0.0, part.max() == 1]), x / np.linalg.norm(x)
     else:
-        values, vectors = eigenpairs(W, 3, unit, tolerance=1e-10)
+        values, vectors = adjacency.eigenpairs(W, 3, unit, tolerance=1e-10)
         if values[1] < 1e-9 and len(part) <= 2000:  # few of its digits are right
-            values, vectors = _by_elimination(as_array(W) / unit)
+            values, vectors = adjacency.faint_eigenpairs(as_array(W) / unit)
         elif values[1] < 1e-13:
             raise ValueError("W's weights are too widely spread: rounding hides ν₂.")
         values, x = values[1:], vectors[:, 1]
     if warn and np.any(values[1:2] <= (1 + 1e-7) * values[0]):
         warnings.warn("ν₂ of W is repeated: other splits are as good.", TieWarning, 3)
     return Fiedler(float(unit * values[0]), x)
-
-
-def _by_elimination(W: Floats) -> tuple[Floats, Floats]:
-    """L's eigenpairs from L⁺ = RRᵀ. Each pivot is a sum of weights, so no digit cancels."""
-    U, pivots = np.zeros_like(W), np.full(len(W), np.inf)
-    for i in range(len(W) - 1):  # Grassmann, Taksar and Heyman's elimination
-        row = W[i, i + 1 :] + (U[:i, i] * pivots[:i]) @ U[:i, i + 1 :]
-        pivots[i] = max(row.sum(), 1e-300)
-        U[i, i + 1 :] = row / pivots[i]
-    R = np.linalg.inv(np.eye(len(W)) - U) / np.sqrt(pivots)
-    vectors, sizes, _ = np.linalg.svd(R - R.mean(axis=0))
-    return np.append(0, sizes[:-1][:2] ** -2), starting_positive(vectors[:, [-1, 0]])
 
 
 def cost(objective: Objective, cuts: Numbers, sizes: Numbers, volumes: Numbers) -> Floats:
@@ -201,15 +190,6 @@ def total_cost(W: Graph, labels: ArrayLike, objective: Objective) -> float:
     parts = np.unique(as_labels(labels, rows=len(d)), return_inverse=True)[1]
     cuts = np.bincount(parts, weight_to_others(W, parts, np.not_equal))
     return float(cost(objective, cuts, np.bincount(parts), np.bincount(parts, d)).sum())
-
-
-def weight_to_others(W: Graph, keys: Indices, relation: np.ufunc) -> Floats:
-    """For each i, Σⱼ wᵢⱼ over those j for which relation(keys[i], keys[j]) holds."""
-    if isinstance(W, np.ndarray):
-        return np.einsum("ij,ij->i", W, relation(keys[:, None], keys))
-    W = W.tocoo()
-    chosen = W.data * relation(keys[W.row], keys[W.col])
-    return np.bincount(W.row, chosen, len(keys)).astype(float)
 
 
 def first_least(values: Floats) -> int:

@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lib.adjacency import Graph, as_graph, eigenpairs, scaled_laplacian, with_diagonal
 from lib.checks import Floats, as_count, as_vector
-from lib.spectral import graphs
-from lib.spectral.graphs import Graph, as_array, as_graph, components, with_diagonal
 
 
 class TieWarning(UserWarning):
@@ -75,7 +74,7 @@ def spectrum(W: Graph, count: int) -> Spectrum:
     W = as_graph(W)
     if as_count(count, "count") > W.shape[0]:
         raise ValueError(f"count is {count}, but W has {W.shape[0]} vertices. Lower it.")
-    return eigenpairs(W, count, tolerance=1e-10)
+    return Spectrum(*eigenpairs(W, count, tolerance=1e-10))
 
 
 def eigengap(eigenvalues: ArrayLike) -> int:
@@ -89,42 +88,3 @@ def eigengap(eigenvalues: ArrayLike) -> int:
     if len(gaps) == 0 or gaps.min() < -1e-12:
         raise ValueError("eigenvalues must be two or more numbers, in ascending order.")
     return int(np.argmax(gaps >= (1 - 1e-9) * gaps.max())) + 1
-
-
-def scaled_laplacian(W: Graph, mass: Floats) -> Graph:
-    """M^-½ (D − W) M^-½, where M = diag(mass). A mass of 0 counts as 1."""
-    roots = np.sqrt(mass + (mass == 0))
-    return with_diagonal(0 - W / roots / roots[:, None], W.sum(axis=1) / roots / roots)
-
-
-def eigenpairs(W: Graph, count: int, mass: float = 0, tolerance: float = 1e-5) -> Spectrum:
-    """Up to `count` first eigenpairs of L_sym or, if a mass is given, of (D − W) / mass."""
-    masses = np.full(W.shape[0], mass) if mass else W.sum(axis=1)
-    roots = np.sqrt(masses + (masses == 0))
-    # Each component has the eigenvalue 0, with a known vector: `roots` on it, and 0 elsewhere.
-    part = components(W)
-    null = roots[:, None] * (part[:, None] == np.arange(min(count, part.max() + 1)))
-    null /= null.max(axis=0)
-    null /= np.linalg.norm(null, axis=0)
-    n, known = null.shape
-    wanted = min(count, n) - known
-    if wanted == 0:
-        return Spectrum(np.zeros(known), null)
-    found = None
-    if n > max(graphs.LARGE_GRAPH, 8 * count):
-        from lib.fast.lanczos import smallest_eigenpairs
-
-        found = smallest_eigenpairs(W, roots, null, wanted, tolerance)
-    if found is None:
-        graphs.require_room(n, "The graph", "Ask for fewer eigenvectors, or add edges")
-        # Raising the known zeros to 3, above all else, keeps them apart from tiny values.
-        found = np.linalg.eigh(scaled_laplacian(as_array(W), masses) + 3 * null @ null.T)
-    values, vectors = found
-    values = np.append(np.zeros(known), np.maximum(values[:wanted], 0))
-    return Spectrum(values, np.hstack([null, starting_positive(vectors[:, :wanted])]))
-
-
-def starting_positive(vectors: Floats) -> Floats:
-    """Each column, negated if need be so that its first clearly non-zero entry is positive."""
-    first = (np.abs(vectors) > 1e-3 * np.abs(vectors).max(axis=0)).argmax(axis=0)
-    return vectors * np.sign(vectors[first, np.arange(len(first))])

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from lib.adjacency import eigenpairs
 from lib.checks import Floats, Indices
 from lib.kmeans import assign
 
@@ -15,10 +16,26 @@ def spare_clusters(eigenvalues: Floats, groups: Indices) -> int:
     return min(int(ratios[::-1].argmax()), len(np.unique(groups)) - 1)
 
 
+def extended(
+    X: Floats, groups: Indices, spare: int, labels: Indices, rows: Floats
+) -> tuple[Indices, Floats]:
+    """Group 0's labels and unit rows, for all of X: a spare cluster's, or the nearest row's."""
+    own, nearest = single_linkage(X, groups, spare + 1), np.cumsum(groups == 0) - 1
+    nearest[groups > 0] = assign(X[groups > 0], X[groups == 0])
+    rows = np.c_[rows[nearest] * (own == 0)[:, None], np.eye(spare + 1)[own, 1:]]
+    return np.where(own > 0, labels.max() + own, labels[nearest]), rows
+
+
+def eigenvalues(W: Floats, groups: Indices, of_main: Floats) -> Floats:
+    """The whole graph's first eigenvalues. Parts that no edge joins each keep their own."""
+    count, remote = len(of_main), W[groups > 0]
+    if remote[:, groups == 0].any():
+        return eigenpairs(W, count)[0]
+    return np.sort([*of_main, *eigenpairs(remote[:, groups > 0], count)[0]])[:count]
+
+
 def single_linkage(X: Floats, groups: Indices, k: int) -> Indices:
     """Join the two groups with the narrowest gap until k are left. Group 0 gets the label 0."""
-    if k == 1:
-        return np.zeros(len(X), np.intp)
     _, first, groups = np.unique(groups, return_index=True, return_inverse=True)
     sample = np.union1d(np.arange(0, len(X), len(X) // 8000 + 1), first)
     X, left = X[sample], groups[sample]

@@ -11,7 +11,6 @@ from sklearn.preprocessing import StandardScaler
 
 from lib import datasets
 from lib import kmeans as km
-from lib.kmeans.racing import race
 from lib.kmeans.search import LARGE_CLUSTER, merge_cheapest
 
 
@@ -121,7 +120,7 @@ def test_breaths_escape_and_never_lose_the_best():
 def test_a_race_beats_the_typical_restart():
     X = datasets.grid_of_blobs()[0] + 1e9
     costs = [fit.inertia for fit in km.restarts(X, 9, 20, km.seed_points)]
-    winner = km.lloyd(X, race(X, 9, np.random.default_rng(0)))
+    winner = km.lloyd(X, km.racing.race(X, 9, np.random.default_rng(0)))
     assert_allclose(winner.inertia, min(costs))
     assert np.median(costs) > 2 * winner.inertia
 

@@ -184,6 +184,16 @@ def test_no_array_of_all_the_distances_is_built():
     assert peak < n * k * 2
 
 
+def test_the_search_copies_neither_float32_data_nor_all_its_distances():
+    n, d, k = 40_000, 100, 100
+    X = datasets.blobs(30 * np.eye(k, d), n // k)[0].astype(np.float32)
+    tracemalloc.start()
+    kmeans(X, k)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < n * min(k, d) * 4
+
+
 def test_columns_are_matched_by_name():
     X = pd.DataFrame(datasets.iris()[0], columns=list("abcd"))
     turned, start = X[list("dcba")], X.iloc[[0, 60, 120]]

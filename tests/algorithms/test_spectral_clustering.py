@@ -12,10 +12,10 @@ from sklearn.cluster import SpectralClustering
 from sklearn.datasets import make_moons
 from threadpoolctl import threadpool_limits
 
-from lib import datasets, spectral
+from lib import adjacency, datasets, spectral
 from lib.datasets import shapes
 from lib.metrics import adjusted_rand_index
-from lib.spectral import cluster_graph, graphs, spectral_clustering
+from lib.spectral import cluster_graph, spectral_clustering
 from tests.algorithms.graphs import ring_of_cliques
 
 
@@ -321,9 +321,9 @@ def test_one_round_cluster_leaves_the_others_spare():
 @pytest.mark.parametrize("columns", [3, 12])
 def test_the_plain_and_the_fast_path_agree(monkeypatch, sigma, columns):
     X, _ = datasets.blobs(2.5 * np.eye(3, columns), 167, 0.6)
-    assert len(X) == graphs.LARGE_GRAPH + 1
+    assert len(X) == adjacency.LARGE_GRAPH + 1
     fast = spectral_clustering(X, 3, sigma)
-    monkeypatch.setattr(graphs, "LARGE_GRAPH", len(X))
+    monkeypatch.setattr(adjacency, "LARGE_GRAPH", len(X))
     plain = spectral_clustering(X, 3, sigma)
     assert_array_equal(fast.labels, plain.labels)
     assert_allclose(fast.eigenvalues, plain.eigenvalues, rtol=1e-3, atol=1e-12)

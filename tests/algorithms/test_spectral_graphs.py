@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 from sklearn.neighbors import NearestNeighbors, kneighbors_graph
 
 from lib import spectral
-from lib.spectral.graphs import as_array, nearest_neighbours
+from lib.adjacency import as_array, nearest_neighbours
 
 both_forms = pytest.mark.parametrize("form", [np.array, sparse.coo_matrix])
 

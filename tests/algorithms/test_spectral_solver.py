@@ -6,18 +6,17 @@ from numpy.testing import assert_allclose
 from scipy import linalg, sparse
 from scipy.sparse import csgraph
 
-from lib import datasets, spectral
+from lib import adjacency, datasets, spectral
+from lib.adjacency import as_array, eigenpairs
 from lib.datasets import shapes
 from lib.fast import lanczos
-from lib.spectral import graphs, spectral_clustering
-from lib.spectral.graphs import as_array
-from lib.spectral.laplacians import eigenpairs
+from lib.spectral import spectral_clustering
 from tests.algorithms.graphs import cycle, ring_of_cliques
 
 
 @pytest.fixture(autouse=True)
 def every_graph_is_large(monkeypatch):
-    monkeypatch.setattr(graphs, "LARGE_GRAPH", 40)
+    monkeypatch.setattr(adjacency, "LARGE_GRAPH", 40)
 
 
 def long_tails(rng):
@@ -58,7 +57,7 @@ def test_each_method_agrees_with_lapack_on_harsh_graphs(monkeypatch, make, form,
     for seed in range(8):
         W, count = make(np.random.default_rng(seed)), 3 + seed
         truth = linalg.eigvalsh(csgraph.laplacian(W, normed=True))[:count]
-        assert_allclose(eigenpairs(form(W), count).values, truth, 1e-5, 1e-13)
+        assert_allclose(eigenpairs(form(W), count)[0], truth, 1e-5, 1e-13)
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -71,7 +70,7 @@ def test_multigrid_agrees_with_lapack_on_the_default_graph(monkeypatch, seed):
     monkeypatch.setattr(lanczos, "FLAT", 0)
     monkeypatch.setattr(lanczos, "SOLID", 1)
     monkeypatch.delattr(lanczos, "eigsh")  # so that no other solver can answer
-    assert_allclose(eigenpairs(W, 6, tolerance=1e-3).values, truth, atol=0.01 * truth[-1])
+    assert_allclose(eigenpairs(W, 6, tolerance=1e-3)[0], truth, atol=0.01 * truth[-1])
 
 
 def test_an_eigenvalue_that_the_coarse_graph_hides_is_found(monkeypatch):
@@ -99,7 +98,7 @@ def test_an_eigenvalue_that_the_coarse_graph_hides_is_found(monkeypatch):
 def test_block_lanczos_agrees_with_lapack_on_a_full_graph(monkeypatch, W):
     truth = linalg.eigvalsh(csgraph.laplacian(W, normed=True))[:4]
     monkeypatch.delattr(lanczos, "eigsh")  # so that no other solver can answer
-    assert_allclose(eigenpairs(W, 4).values, truth, atol=1e-5 * truth[-1])
+    assert_allclose(eigenpairs(W, 4)[0], truth, atol=1e-5 * truth[-1])
 
 
 @pytest.mark.parametrize("sigma", [1e-200, 0.05, 3])
@@ -107,7 +106,7 @@ def test_a_full_graph_built_in_tiles_is_the_same(monkeypatch, sigma):
     X = shapes.moons(300)[0]
     X[7], X[400, 1] = X[500], 9999
     tiled = spectral.gaussian_graph(X, sigma)
-    monkeypatch.setattr(graphs, "LARGE_GRAPH", 600)
+    monkeypatch.setattr(adjacency, "LARGE_GRAPH", 600)
     assert (tiled == tiled.T).all()
     assert_allclose(tiled, spectral.gaussian_graph(X, sigma), 1e-7, 1e-300)
 

@@ -103,6 +103,7 @@ def test_an_unknown_mistake_gets_a_small_failing_input(body, remark, capsys):
         "import lib.kmeans as km\ndef go(*a): return km.assign(*a)\nassign = lambda X, c: go(X, c)",
         "def assign(X, c):\n    from lib.kmeans import assign as f\n    return f(X, c) + 1",
         "from lib.fast.distances import expanded_distances as f\ndef assign(X, c): return f(X, c).argmin(1)",
+        "from lib.adjacency import nearest_neighbours as f\ndef assign(X, c): return f(X, 1)[1]",
         "from scipy.cluster.vq import vq\ndef assign(X, c): return vq(X, c)[0]",
         "from sklearn.metrics import pairwise_distances_argmin as assign",
     ],
