@@ -11,14 +11,17 @@ from sphinx.util.logging import getLogger
 from course.book import read_notebook
 from course.fitting import fitted
 from course.site import (
+    api,
     assets,
     cells,
+    citations,
     identity,
     launch,
     numbering,
     predictions,
     progress,
     search,
+    terms,
 )
 from course.site.cache import PageCache
 from course.site.downloads import for_download
@@ -76,12 +79,15 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("doctree-read", cells.add_buttons)
     app.connect("doctree-read", predictions.mark_predictions)
     app.connect("html-page-context", link_frames)
+    api.setup(app)
     assets.setup(app)
+    citations.setup(app)
     identity.setup(app)
     launch.setup(app)
     numbering.setup(app)
     progress.setup(app)
     search.setup(app)
+    terms.setup(app)
     # Progress and search gather from every page, so each is read, and in this process.
     app.connect("env-get-outdated", lambda app, env, *changes: env.found_docs)
     return {"parallel_read_safe": False}

@@ -16,10 +16,12 @@ def api(module: ModuleType) -> None:
     """Show the call and the docstring of each of a module's public names."""
     things = [getattr(module, name) for name in module.__all__]
     functions: list[Any] = list(filter(inspect.isfunction, things))
+    classes: list[Any] = list(filter(inspect.isclass, things))
     entries = [
         f'<span id="{module.__name__}.{thing.__name__}"></span>\n\n'
-        + _entry(thing, _lesson(thing, functions))
-        for thing in [*functions, *filter(inspect.isclass, things)]
+        + _entry(thing)
+        + (_origin(thing, module) if thing in classes else "")
+        for thing in functions + classes
     ]
     _show_markdown("\n\n".join(entries), f"the reference of {module.__name__}")
 
@@ -32,19 +34,21 @@ def data_credits() -> None:
     _show_markdown(credits.partition("\n")[2], "the data credits")
 
 
-def _lesson(thing: Any, functions: list[Any]) -> str:
-    """The one that its docstring names. A class may take that of a function in its file."""
-    makers = [one for one in functions if one.__module__ == thing.__module__]
-    makers.sort(key=lambda one: thing.__name__ not in str(inspect.signature(one)))
-    for source in [thing, *makers] if inspect.isclass(thing) else [thing]:
-        if named := LESSON.search(inspect.getdoc(source) or ""):
-            return named[1]
-    return ""
+def _origin(thing: Any, module: ModuleType) -> str:
+    """Links to the functions that return a class."""
+    links = [
+        f'<a href="#{module.__name__}.{name}"><code>{name}</code></a>'
+        for name in module.__all__
+        if inspect.isfunction(function := getattr(module, name))
+        and re.search(rf"\b{thing.__name__}\b", str(function.__annotations__.get("return")))
+    ]
+    return f"\n\nIt comes from {', '.join(links)}." if links else ""
 
 
-def _entry(thing: Any, lesson: str = "") -> str:
+def _entry(thing: Any) -> str:
     prose, prompt, example = (inspect.getdoc(thing) or "").partition(">>>")
-    link = f" [Read the lesson](../{lesson})." if lesson else ""
+    lesson = LESSON.search(prose)
+    link = f" [Read the lesson](../{lesson[1]})." if lesson else ""
     parts = [
         f"```python\n{_call(thing)}\n```",
         _prose(LESSON.sub("", prose).strip()) + link,

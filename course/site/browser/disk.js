@@ -4,4 +4,5 @@ import "./features/predictions.js";
 import "./features/progress.js";
 import "./features/review.js";
 import "./features/search.js";
+import "./features/terms.js";
 import "./features/work.js";
