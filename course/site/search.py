@@ -8,6 +8,7 @@ from docutils import nodes
 from sphinx.application import Sphinx
 
 from course.site.data import write_data
+from course.site.terms import GLOSSARY, Glossary
 
 FORMULA = "…"  # stands for one in an excerpt, unless it is plain enough to read as text
 UNUSED = ("searchindex.js", "_static/searchtools.js", "_static/language_data.js")
@@ -39,7 +40,16 @@ class Sections:
         """The theme links Sphinx's search from every page, so its files are emptied."""
         if error is None:
             pages = app.env.collect_relations()
-            write_data(app, "sections", [one for page in pages for one in self.found[page]])
+            sections = [one for page in pages for one in self.found[page]]
+            entries = Glossary(Path(app.srcdir)).entries if GLOSSARY in pages else []
+            for section in sections:
+                section["teaches"] = [
+                    term
+                    for entry in entries
+                    if (entry.page, entry.section) == (section["page"], section["id"])
+                    for term in entry.terms
+                ]
+            write_data(app, "sections", sections)
             for name in UNUSED:
                 Path(app.outdir, name).write_text("")
 

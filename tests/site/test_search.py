@@ -5,6 +5,10 @@ from playwright.sync_api import expect
 TEACHES = {
     "leave-one-out": "regularization/bias-variance",
     "Fiedler": "spectral/cuts",
+    "PCA": "regularization/overfitting",
+    "Nystrom": "spectral/lab",
+    "standardise": "regularization/review",
+    "neighbor graph": "spectral/graphs",
     "k-means++": "kmeans/starting-points",
 }
 

@@ -1,26 +1,37 @@
 // Lists the sections that match search.html?q=…, and highlights the match in the one that is opened.
 import { element, findAll, loadData, mathsReady, ROOT } from "../site.js";
 
-/** @typedef {{page: string, id: string, lesson: string, title: string, terms: string[], prose: string, code: string}} Section */
+/** @typedef {{page: string, id: string, lesson: string, title: string, terms: string[], teaches: string[], prose: string, code: string}} Section */
 
 const MOST_RESULTS = 30;
 const EXCERPT = { before: 80, after: 160 }; // characters
 /** Sections that use terms, and leave the teaching to others. */
 const ONLY_USES = /\/lab#|\/reference\/|^index#|#exercises$/;
+const JOINT = "s?[\\s\\p{Pd}]+"; // between the words of a phrase
+/** Parts of a word that readers spell in more than one way, and a pattern for all of them. */
+const SPELLINGS = /** @type {const} */ ([
+  [/(?<=\p{L}{3})i[sz](?=e|ing|ation)/giu, "i[sz]"],
+  [/(?<=\p{L}{3})ou?r/giu, "ou?r"],
+  [/cent(er|re)/giu, "cent(?:er|re)"],
+  [/[oö]/giu, "[oö]"],
+  [/['’]/gu, "['’]"],
+]);
 const parameters = new URLSearchParams(location.search);
 
 /** Words without their plural endings. Hyphens and spaces count as the same. @param {string} query */
 const wordsOf = (query) =>
   query.split(/[\s\p{Pd}"“”?,]+/u).filter(Boolean).slice(0, 20).map((word) =>
-    word.replace(/(?<=\p{L}{3})(?<![su])s$/u, "").replace(/[\\^$.*+()[\]{}|/]/g, "\\$&")
-      .replace(/['’]/g, "['’]")
+    SPELLINGS.reduce(
+      (pattern, [part, variants]) => pattern.replace(part, variants),
+      word.replace(/(?<=\p{L}{3})(?<![su])s$/u, "").replace(/[\\^$.*+()[\]{}|/]/g, "\\$&"),
+    )
   );
 
 /** Matches the words in a row, from the start of a word to the end of one. @param {string[]} words */
 function patternOf(words) {
   // One or two letters begin too many words, so they must stand alone.
-  const ending = words.join("").length > 2 ? "\\p{L}*" : "(?![a-z])";
-  return new RegExp(`(?<![a-z])${words.join("s?[\\s\\p{Pd}]+")}${ending}`, "giu");
+  const ending = words.join("").replace(/\[.*?\]/g, "_").length > 2 ? "\\p{L}*" : "(?![a-z])";
+  return new RegExp(`(?<![a-z])${words.join(JOINT)}${ending}`, "giu");
 }
 
 /** A section teaches a term if its heading names it, or its prose defines it in bold. @param {Section} section @param {RegExp} pattern */
@@ -36,13 +47,20 @@ function scoreOf({ title, terms, prose, code }, pattern) {
 /** @param {Section[]} sections @param {string[]} words */
 function search(sections, words) {
   const phrase = patternOf(words), each = words.map((word) => patternOf([word]));
+  const whole = new RegExp(`^${words.join(JOINT)}s?$`, "iu");
   const hits = sections.map((section) => {
     const score = scoreOf(section, phrase);
     const scattered = Math.min(...each.map((pattern) => scoreOf(section, pattern)));
-    const weight = ONLY_USES.test(`${section.page}#${section.id}`) ? 0.3 : 1;
-    return { section, isPhrase: score > 0, score: weight * (score || scattered) };
+    const teaches = section.teaches.some((term) => term.search(phrase) >= 0);
+    const weight = !teaches && ONLY_USES.test(`${section.page}#${section.id}`) ? 0.3 : 1;
+    const isTaught = score > 0 && section.teaches.some((term) => whole.test(term));
+    return { section, isTaught, isPhrase: score > 0, score: weight * (score || scattered) };
   }).filter(({ score }) => score);
-  return hits.sort((a, b) => Number(b.isPhrase) - Number(a.isPhrase) || b.score - a.score);
+  // First comes the section that the glossary names for the term.
+  return hits.sort((a, b) =>
+    Number(b.isTaught) - Number(a.isTaught) || Number(b.isPhrase) - Number(a.isPhrase) ||
+    b.score - a.score
+  );
 }
 
 /** The phrase if the text has it, and else any of its words. @param {string[]} words @param {string} text */
@@ -92,9 +110,10 @@ async function showResults(box, query) {
 
 /** @param {Element} section @param {string} query */
 function highlight(section, query) {
-  const pattern = patternIn(wordsOf(query), section.textContent ?? "");
   const walker = document.createTreeWalker(section, NodeFilter.SHOW_TEXT), texts = [];
   while (walker.nextNode()) texts.push(/** @type {Text} */ (walker.currentNode));
+  // A phrase that a link or a marked term divides is highlighted word by word.
+  const pattern = patternIn(wordsOf(query), texts.map((text) => text.data).join("|"));
   for (const text of texts) {
     const parent = /** @type {HTMLElement} */ (text.parentElement);
     const isProse = !parent.closest(".math, .cell, textarea");
