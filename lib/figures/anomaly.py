@@ -5,15 +5,17 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb
+from matplotlib.colors import to_rgba_array
 from numpy.typing import ArrayLike
 
 from lib.checks import Floats
-from lib.figures.style import BLUE, GREY, INK, RED, colour
+from lib.figures.style import BLUE, COLOURS, GREEN, GREY, INK, RED
 from lib.metrics import Confusion
 
 LogDensity = Callable[[Floats], Floats]
 MOTOR_AXES = "load (%)", "temperature (°C)"
+# A blend of blue and orange looks green, so no component is.
+COMPONENT_COLOURS = [shade for shade in COLOURS if shade != GREEN]
 
 
 def ellipse(
@@ -33,14 +35,14 @@ def ellipse(
 
 
 def alarms(ax: Axes, X: ArrayLike, is_flagged: bool = True) -> None:
-    """Rows under discussion: red crosses if they are flagged, and black dots if they pass."""
+    """Rows under discussion: red crosses if they are flagged, and large dots if they pass."""
     x, y = np.reshape(X, (-1, 2)).T
     shade, marker = (RED, "X") if is_flagged else (INK, "o")
     ax.scatter(x, y, 75, shade, marker=marker, edgecolors="white", linewidths=0.6, zorder=5)
 
 
 def normal_region(ax: Axes, log_density: LogDensity, log_epsilon: float) -> None:
-    """Shade the part of the present view that passes, darker where the density is higher."""
+    """Shade the part of the present view that passes, more strongly where the density is higher."""
     x, y = np.meshgrid(np.linspace(*ax.get_xlim(), 110), np.linspace(*ax.get_ylim(), 90))
     heights = log_density(np.column_stack([x.ravel(), y.ravel()])).reshape(x.shape)
     levels = log_epsilon + np.array([0, 1, 2, 3, 1000])
@@ -51,7 +53,7 @@ def normal_region(ax: Axes, log_density: LogDensity, log_epsilon: float) -> None
 
 def shared_points(ax: Axes, X: Floats, responsibilities: Floats) -> None:
     """Each point in a blend of the components' colours."""
-    colours = np.array([to_rgb(colour(j)) for j in range(responsibilities.shape[1])])
+    colours = to_rgba_array(COMPONENT_COLOURS[: responsibilities.shape[1]])
     ax.scatter(
         X[:, 0], X[:, 1], 14, np.clip(responsibilities @ colours, 0, 1), linewidths=0
     )
@@ -60,7 +62,7 @@ def shared_points(ax: Axes, X: Floats, responsibilities: Floats) -> None:
 def components(ax: Axes, means: Floats, covs: Floats) -> None:
     """Each component's ellipse at distance 2, in its own colour."""
     for j, (mean, cov) in enumerate(zip(means, covs, strict=True)):
-        ellipse(ax, mean, cov, 2, colour(j))
+        ellipse(ax, mean, cov, 2, COMPONENT_COLOURS[j])
 
 
 def correlations(ax: Axes, cov: Floats) -> None:
@@ -85,7 +87,9 @@ def confusion_matrix(ax: Axes, outcomes: Confusion) -> None:
         [(outcomes.true_positives, "caught"), (outcomes.false_negatives, "missed")],
         [(outcomes.false_positives, "false alarms"), (outcomes.true_negatives, "passed")],
     ]
-    ax.imshow([[1, -1], [-1, 1]], cmap="RdBu", vmin=-6, vmax=6, aspect="auto")
+    ax.imshow(
+        [[1, -1], [-1, 1]], cmap="RdBu", vmin=-1.5, vmax=1.5, alpha=0.22, aspect="auto"
+    )
     for i, j in np.ndindex(2, 2):
         count, name = cells[i][j]
         ax.text(j, i, f"{count:,}", ha="center", va="bottom", fontsize=17)
