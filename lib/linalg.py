@@ -57,25 +57,28 @@ def remoteness(X: Numbers) -> Floats:
     ordered = np.sort(sizes := np.abs(X - small_entries(X)), axis=0)
     ranks = np.cumsum(np.diff(ordered, axis=0, prepend=0) > 0, axis=0)
     usual = ordered[(2 * ranks >= ranks[-1]).argmax(axis=0), np.arange(X.shape[1])]
+    if (is_varied := ranks[-1] > 1).any():  # a column of two values is judged by the others
+        usual = np.where(is_varied, usual, np.minimum(usual, np.median(usual[is_varied])))
     return sizes / np.where(usual > 0, usual, 1)
 
 
 def split_huge(X: Numbers) -> tuple[Floats, Floats]:
     """X as a sum of two tables: its huge entries, such as fill values, and the others."""
     X, huge = np.asarray(X, np.float64), np.zeros(X.shape)
-    # A few rows show that most columns have no such entry, which saves sorting them.
-    gaps = np.diff(np.sort(X[:: len(X) // 8 + 1], axis=0), axis=0).min(
-        axis=0, initial=np.inf
-    )
-    wide = np.ptp(X, axis=0) > HUGE * gaps
-    huge[:, wide] = np.where(remoteness(X[:, wide]) > HUGE, X[:, wide], 0)
+    # A few rows show that most tables have no such entry, which saves sorting them.
+    gaps = np.diff(np.sort(X[:: len(X) // 8 + 1], axis=0), axis=0)
+    if (np.ptp(X, axis=0) > HUGE * gaps.min(axis=0, initial=np.inf)).any():
+        # A value that is huge in one column counts as huge in those with larger units too.
+        huge = np.where(np.isin(X, X[remoteness(X) > HUGE]), X, 0)
     return huge, X - huge
 
 
 def scaled_down(huge: Floats, rest: Floats) -> Floats:
-    """huge + rest, with each independent mix of the huge rows shrunk to HUGE times a column of rest."""
+    """huge + rest, with each independent mix of the huge rows shrunk to about HUGE times its columns in rest."""
     mixes, Q = eliminate(huge.T.copy(), np.abs(huge.T), np.ones(huge.shape[1]))
-    excess = np.abs(mixes.T / (np.linalg.norm(rest, axis=0) + 1e-100)).max(axis=1) / HUGE
+    lengths = np.linalg.norm(rest[:, huge.any(axis=0)], axis=0)
+    lengths = lengths[lengths > 0] if lengths.any() else np.ones(1)
+    excess = np.abs(mixes).max(axis=0) / (HUGE * np.sqrt(lengths.min() * lengths.max()))
     return rest + Q @ (mixes / excess.clip(1)).T
 
 
@@ -103,6 +106,8 @@ def rotated(X: Numbers, weights: Floats) -> Rotation:
     Z, U = eliminate(huge[rows], huge_sizes[rows], weights[rows])
     along, along_sizes = A @ U, sizes @ np.abs(U)
     A, sizes = A - along @ U.T, sizes + along_sizes @ np.abs(U.T)
+    is_left = (np.abs(A) > 1e-13 * sizes).any(axis=0)  # the others are rounding error
+    A, sizes = A * is_left, sizes * is_left
     along[rows] += Z
     A, sizes = np.hstack([A, along]), np.hstack([sizes, along_sizes + np.abs(along)])
     if A.size * min(A.shape) > LARGE_ELIMINATION and np.ptp(weights) == 0:

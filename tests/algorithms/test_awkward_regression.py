@@ -82,6 +82,18 @@ def test_the_lasso_is_exact_beside_fill_values(shape, share, place, fill):
     assert np.abs(pulls).max() <= l1 * (1 + 1e-6)
 
 
+@pytest.mark.parametrize("fill", [1e9, 9.97e36])
+@pytest.mark.parametrize("units", [[1, 0, 1, 1, 1], [1e3, 1e-3, 1, 1e2, 1]])
+def test_overlapping_fill_values_in_constant_or_unscaled_columns(units, fill):
+    X, y = sample(30, 5)
+    X = filled(X * units, "overlapping", fill)
+    assert_allclose(reg.ridge(X, y, 1).coef, exact_ridge(X, y, 1), atol=1e-9)
+    coef = reg.lasso(X, y, 0.05).coef
+    _, exact, pulls = exact_for_signs(X, y, np.sign(coef), 0.05, 0)
+    assert_allclose(coef, exact, atol=1e-9)
+    assert np.abs(pulls).max() <= 0.05 * (1 + 1e-6)
+
+
 @pytest.mark.parametrize("fill", FILLS[1:])
 def test_logistic_keeps_the_ordinary_entries_of_overlapping_fill_values(fill):
     # No θ puts all four rows far on their own sides, so their ordinary entries matter.
