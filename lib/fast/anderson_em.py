@@ -102,9 +102,12 @@ def _extrapolate(history: list[Floats], plain: Parameters, floor: Floats) -> Par
     before, after = np.array(history).swapaxes(0, 1)
     spreads = np.sqrt(plain[2].diagonal(axis1=1, axis2=2))
     units = np.ones(len(spreads)), spreads, spreads[:, None] * spreads[:, :, None]
-    moves = (after - before) / np.concatenate(units, axis=None)
+    moves = (after - before) / (unit := np.concatenate(units, axis=None))
     blend = np.linalg.lstsq((moves[:-1] - moves[-1]).T, -moves[-1], rcond=1e-5)[0]
-    guess = _unflat(after[-1] + blend @ (after[:-1] - after[-1]), *spreads.shape)
+    jump = blend @ (after[:-1] - after[-1])
+    # Near a saddle point the blend leads back to it, so the opposite way is taken.
+    jump *= np.sign(jump / unit @ moves[-1])
+    guess = _unflat(after[-1] + jump, *spreads.shape)
     # A guess that starves or flattens a component could win by collapsing it.
     whiteners = factored(plain[0], plain[2])[0]
     variances = np.linalg.eigvalsh(whiteners @ guess[2] @ whiteners.mT)

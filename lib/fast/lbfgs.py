@@ -1,7 +1,4 @@
-"""Logistic regression on many columns by SciPy's L-BFGS (Nocedal and Wright, 2006, chapter 7).
-
-A Newton step costs nd², and one of these nd.
-"""
+"""Logistic regression on many columns by SciPy's L-BFGS, at nd a step (Nocedal and Wright, 2006)."""
 
 import numpy as np
 from scipy import optimize
