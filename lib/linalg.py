@@ -74,7 +74,7 @@ def split_huge(X: Numbers) -> tuple[Floats, Floats]:
 
 
 def scaled_down(huge: Floats, rest: Floats) -> Floats:
-    """huge + rest, with each independent mix of the huge rows shrunk to about HUGE times its columns in rest."""
+    """huge + rest, with each independent mix of the huge rows shrunk to about HUGE times the rest."""
     mixes, Q = eliminate(huge.T.copy(), np.abs(huge.T), np.ones(huge.shape[1]))
     lengths = np.linalg.norm(rest[:, huge.any(axis=0)], axis=0)
     lengths = lengths[lengths > 0] if lengths.any() else np.ones(1)
