@@ -52,7 +52,7 @@ def contours(
 
 
 def spot(ax: Axes, position: ArrayLike, label: str = "", best: bool = False) -> None:
-    """A red dot where things stand now, or a black star at the minimum."""
+    """A red dot where things stand now, or a star at the minimum."""
     x, y = np.asarray(position)
     look, shade, size = ("*", INK, 12) if best else ("o", RED, 8)
     ax.plot(x, y, look, color=shade, markersize=size, label=label, zorder=6 - best)
@@ -89,7 +89,7 @@ def number(value: float) -> str:
     if rounded == 0 or 0.001 <= abs(rounded) < 1e4:
         return f"{rounded:g}"
     digits, power = f"{rounded:.1e}".split("e")
-    factor = "" if digits == "1.0" else f"{digits} × "
+    factor = "" if digits == "1.0" else f"{float(digits):g} × "
     return f"{factor}10{str(int(power)).translate(SUPERSCRIPTS)}"
 
 
@@ -137,7 +137,7 @@ def bars(
 
 
 def folds(ax: Axes, splits: Sequence[tuple[ArrayLike, ArrayLike]]) -> None:
-    """A line of squares for each split: pale for training rows, and orange for held-out ones."""
+    """A line of squares for each split: grey for training rows, and orange for held-out ones."""
     for place, sides in enumerate(splits, 1):
         for rows, shade in zip(sides, (PALE, ORANGE), strict=True):
             ax.scatter(
