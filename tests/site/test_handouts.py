@@ -15,7 +15,6 @@ from course.handouts.slides import prepare_decks
 from course.publishing import cache_folder, workshop
 from course.site.cache import PageCache
 from tests.site.test_every_page import BAD_TEX
-from tests.site.visit import Visit
 from tests.support import BOOK, LESSONS, run
 
 MISFITS = """slides => slides.flatMap((slide) => {
@@ -31,11 +30,23 @@ def squeezed(text):
     return re.sub(r"\s", "", text)
 
 
-def ready_to_print(browser, folder, html):
-    (folder / "print.html").write_text(html, encoding="utf-8")
-    reader = Visit(browser, folder.as_uri() + "/", "print.html")
-    reader.tab.evaluate("readyToPrint()")
-    return reader
+@pytest.fixture
+def laid_out(browser):
+    """Opens HTML as the printer does. The test fails afterwards if the browser complained."""
+    tab, problems = browser.new_page(offline=True), []
+    tab.on("pageerror", lambda error: problems.append(error))
+    tab.on("requestfailed", lambda request: problems.append(request.url))
+
+    def open_file(folder, html, ready="readyToPrint()"):
+        (folder / "test.html").write_text(html, encoding="utf-8")
+        tab.goto((folder / "test.html").as_uri(), timeout=0)
+        tab.set_default_timeout(300_000)  # a whole book, on a loaded machine
+        tab.evaluate(ready)
+        return tab
+
+    yield open_file
+    tab.close()
+    assert problems == []
 
 
 @pytest.fixture(scope="module")
@@ -60,28 +71,22 @@ def test_every_lesson_has_a_deck_with_its_numbers_and_answers(prepared):
             assert slide.kind != "quiz" or "Right." in slide.notes, where
 
 
-def test_every_slide_fits_at_a_legible_size(prepared, browser):
+def test_every_slide_fits_at_a_legible_size(prepared, laid_out):
     """A handout lays the slides out as their decks do, and starts MathJax only once."""
     folder, decks = prepared
-    reader = ready_to_print(browser, folder, handout_html(decks))
-    assert reader.tab.locator(".slides > section").evaluate_all(MISFITS) == []
-    assert reader.tab.locator(BAD_TEX).all_text_contents() == []
-    (folder / "deck.html").write_text(
-        deck_html(decks[0], has_python=False), encoding="utf-8"
-    )
+    tab = laid_out(folder, handout_html(decks))
+    assert tab.locator(".slides > section").evaluate_all(MISFITS) == []
+    assert tab.locator(BAD_TEX).all_text_contents() == []
     sizes = "all => all.map(content => content.style.fontSize)"
-    printed = reader.tab.locator("article").first.locator(".content").evaluate_all(sizes)
-    reader.tab.goto((folder / "deck.html").as_uri())
-    reader.tab.evaluate("deckReady")
-    assert reader.tab.locator(".content").evaluate_all(sizes) == printed
-    assert reader.problems == []
-    reader.tab.context.close()
+    printed = tab.locator("article").first.locator(".content").evaluate_all(sizes)
+    laid_out(folder, deck_html(decks[0], has_python=False), "deckReady")
+    assert tab.locator(".content").evaluate_all(sizes) == printed
 
 
-def test_the_printable_book_fits_its_pages_and_its_links_lead_somewhere(browser):
+def test_the_printable_book_fits_its_pages_and_its_links_lead_somewhere(laid_out):
     with workshop(BOOK) as folder:
         html = printable(BOOK, folder, BOOK.pages(), with_solutions=True)
-        reader = ready_to_print(browser, folder, html)
+        tab = laid_out(folder, html)
         fonts = [
             path
             for path in folder.glob("_static/fonts/*")
@@ -90,21 +95,16 @@ def test_the_printable_book_fits_its_pages_and_its_links_lead_somewhere(browser)
         glyphs = {chr(code) for font in fonts for code in TTFont(font).getBestCmap()}
     cache = PageCache(BOOK, cache_folder(BOOK))
     site = "".join(str(cache.executed(page)) for page in BOOK.pages())
-    assert set(squeezed(reader.tab.inner_text("body"))) - glyphs == set()
-    frames = reader.tab.locator(".frames").evaluate_all(
-        "all => all.map(f => f.children.length)"
-    )
+    assert set(squeezed(tab.inner_text("body"))) - glyphs == set()
+    frames = tab.locator(".frames").evaluate_all("all => all.map(f => f.children.length)")
     assert len(frames) == site.count("data-frames=") and sum(frames) > 2.5 * len(frames)
-    assert reader.tab.locator(".answer > div").count() == site.count('class="feedback')
-    assert (
-        "<!-- slide" not in html and reader.tab.locator("details:not([open])").count() == 0
-    )
-    assert reader.tab.locator(BAD_TEX).all_text_contents() == []
-    assert reader.wider_than_their_box("article > *") == []
+    assert tab.locator(".answer > div").count() == site.count('class="feedback')
+    assert "<!-- slide" not in html and tab.locator("details:not([open])").count() == 0
+    assert tab.locator(BAD_TEX).all_text_contents() == []
+    wide = "all => all.filter(one => one.scrollWidth > one.clientWidth + 2).map(one => one.textContent)"
+    assert tab.locator("article > *").evaluate_all(wide) == []
     dead = "links => links.map(a => a.getAttribute('href')).filter(h => !document.getElementById(h.slice(1)))"
-    assert reader.tab.locator("a:not([href^=http])").evaluate_all(dead) == []
-    assert reader.problems == []
-    reader.tab.context.close()
+    assert tab.locator("a:not([href^=http])").evaluate_all(dead) == []
 
 
 def test_a_pdf_has_true_page_numbers_and_unfolded_solutions(browser, tmp_path):
