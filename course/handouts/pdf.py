@@ -31,6 +31,7 @@ LINK = re.compile(
     r'<a href="(?P<file>[^":#]+\.ipynb)?(?:#(?P<heading>[^"]*))?"[^>]*>(?P<text>.*?)</a>',
     re.DOTALL,
 )
+ID = re.compile(r'(?P<tag><(?:h[123]|span) id=")(?P<id>[^"]+)')
 COVER_NOTE = (
     "This is the printed form of an interactive course. Where the text asks you to move a "
     "control, the figure is shown at a few of its settings. "
@@ -137,9 +138,7 @@ def _linked(name: str, html: str, printed: Collection[str]) -> str:
             return link["text"]
         return f'<a href="#{_anchor(target, unquote(link["heading"] or ""))}">{link["text"]}</a>'
 
-    html = re.sub(
-        r'(?<=<h[123] id=")[^"]+', lambda heading: _anchor(name, heading[0]), html
-    )
+    html = ID.sub(lambda found: found["tag"] + _anchor(name, found["id"]), html)
     return LINK.sub(inward, html)
 
 
