@@ -80,6 +80,7 @@ def test_a_link_reaches_its_section_in_jupyterlab(browser, lab, tmp_path):
     for term, heading in [
         ("assignment step", "With the centroids fixed: the assignment step"),
         ("Lloyd's algorithm", "Lloyd's algorithm, with plain loops"),
+        ("maximum likelihood", "Fitting μ and Σ"),
         ("k-means++", "k-means++: seeds that keep their distance"),
     ]:
         tab.get_by_role("tab", name="glossary.ipynb").click()
