@@ -28,7 +28,8 @@ test: setup-all browser
 
 # The linters, and the tests that run no page and grade no class.
 check: lint
-	$(BIN)/pytest -n auto tests/algorithms tests/widgets tests/notebooks/test_page_form.py \
+	$(BIN)/pytest -n auto tests/algorithms tests/widgets \
+		tests/notebooks/test_page_form.py tests/notebooks/test_links.py tests/site/test_slides.py \
 		$(patsubst %,tests/grading/test_%.py,credit intake own_questions policy questions self_check written)
 
 test-tensorflow: $(UV)
