@@ -17,8 +17,6 @@ WIDEST = 64
 # Each of our threads keeps its own XᵀX. With more columns, BLAS's threads do as well and share one.
 MOST_SHARED_COLUMNS = 1000
 
-Term = Callable[[slice, Numbers], Numbers]
-
 
 def own_threads(X: Numbers) -> AbstractContextManager[object]:
     """Keep BLAS's threads asleep for the whole of a fit, if its passes over X will use ours."""
@@ -38,7 +36,7 @@ def rough_centre(X: Numbers) -> Floats:
     return mean.astype(np.float64) * (mean**2 > 4 * offsets.var(axis=0)).any()
 
 
-def sum_about(X: Numbers, origin: Floats, term: Term) -> Floats:
+def sum_about(X: Numbers, origin: Floats, term: Callable[..., Numbers]) -> Floats:
     """Σ term(rows, X[rows] − origin) over blocks of rows. A block may be a view of X."""
     as_is = X.flags.c_contiguous and not origin.any()
 

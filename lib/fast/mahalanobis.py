@@ -4,7 +4,7 @@ import numpy as np
 
 from lib.anomaly.gaussian import Gaussian
 from lib.checks import Floats, Numbers
-from lib.fast.blocks import for_blocks, shifted, squared_norms
+from lib.fast.blocks import for_blocks, squared_norms
 
 
 def blocked_distances(model: Gaussian, X: Numbers) -> Floats:
@@ -14,9 +14,11 @@ def blocked_distances(model: Gaussian, X: Numbers) -> Floats:
 
     def fill(block: slice) -> None:
         if len(whitener) < d:
-            result[block] = squared_norms(model.whiten(X[block]))
-        else:
-            result[block] = squared_norms((whitener @ shifted(X[block], model.mean).T).T)
+            white = model.whiten(X[block])
+        else:  # with two allocations, malloc would hand the memory back after each block
+            gaps, white = np.empty((2, block.stop - block.start, d))
+            np.matmul(np.subtract(X[block], model.mean, out=gaps), whitener.T, out=white)
+        result[block] = squared_norms(white)
 
     for_blocks(fill, len(X), min(d, 128), d)
     return result
