@@ -5,8 +5,7 @@ random, and has more vectors than are wanted, so every copy of a repeated eigenv
 """
 
 from collections.abc import Callable
-from functools import partial, reduce
-from operator import iadd
+from functools import partial
 
 import numpy as np
 from scipy import linalg
@@ -29,13 +28,12 @@ def by_block_lanczos(
     strips = in_parallel(lambda start: strip(start).astype("f4"), range(0, n, STRIP))
     basis, images = null.astype("f4"), np.empty((0, n), "f4")
     new = np.random.default_rng(0).standard_normal((block, n), "f4")
-    for step in counted(
-        range(steps := min(MOST_STEPS, n // block // 3)), "eigensolver step"
-    ):
+    steps = min(MOST_STEPS, n // block // 3)
+    for step in counted(range(steps), "eigensolver step"):
         for _ in range(2):  # a second pass removes the first one's rounding errors
             new = linalg.qr((new - new @ basis.T @ basis).T, mode="economic")[0].T
         basis = np.vstack([basis, new])
-        new = reduce(iadd, in_parallel(partial(_times, new), strips))
+        new = sum(in_parallel(partial(_times, new), strips), np.zeros_like(new))
         V, images = basis[len(null) :], np.vstack([images, new])
         if step < min(next_test, steps - 1):
             continue
@@ -48,9 +46,7 @@ def by_block_lanczos(
         enough = RESIDUAL * max(min(last, 3 * (values[-1] - last)), 1e-20)
         if errors.max() < enough:
             return (mixes @ V).astype(float)
-        next_test = step + int(
-            np.log10(errors.max() / enough) + 1
-        )  # a step gains about a digit
+        next_test = step + np.log10(errors.max() / enough)  # a step gains about a digit
     return None
 
 

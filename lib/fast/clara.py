@@ -19,7 +19,8 @@ ROUGH, USELESS = 0.015, 0.09
 @one_blas_thread()
 def clara(X: Numbers, k: int, rng: np.random.Generator) -> Clustering:
     """The best of the breaths on a sample, and then on all of X if that may differ."""
-    size = max(len(X) // 8, 100 * (k + 10))
+    # With fewer rows a cluster than columns, each row holds its own centroid in place.
+    size = min(max(len(X) // 8, 100 * (k + 10), 2 * k * X.shape[1]), len(X))
     sample = X[np.sort(rng.choice(len(X), size, replace=False))]
     try:
         seeds = seed_plus_plus(sample, k, rng, candidates=2)

@@ -6,8 +6,6 @@ Van Wyk, "Efficient exact arithmetic for computational geometry", 1993): bound t
 error, and redo by subtraction only what the bound leaves in doubt.
 """
 
-from typing import Any
-
 import numpy as np
 
 from lib.checks import Floats, Indices, Numbers
@@ -61,8 +59,9 @@ class CentredPoints:
         moved, norms = centroids - self._origin, take_rows(self._norms, rows)
         weights = np.column_stack([-2 * moved, squared_norms(moved)]).astype(norms.dtype)
         labels, own, others = np.empty(len(norms), np.intp), norms.copy(), norms.copy()
+        source = self._table[rows] if isinstance(rows, slice) else self._table
         for block in row_blocks(len(norms), sum(centroids.shape) // 4 + 1):
-            table = take_rows(self._table, within(rows, block))
+            table = take_rows(source, block if isinstance(rows, slice) else rows[block])
             scores = weights[:, : table.shape[1]] @ table.T
             if self._table is self.X:  # it has no column of ones to add ‖m‖²
                 scores += weights[:, -1:]
@@ -91,11 +90,9 @@ class CentredPoints:
         for_blocks(fill, n, d)
 
 
-def within(rows: Rows, positions: Any) -> Any:
-    """Those of `rows` at these positions, which are indices or a slice."""
-    if isinstance(rows, slice) and isinstance(positions, slice):
-        return slice(rows.start + positions.start, rows.start + positions.stop)
-    return rows.start + positions if isinstance(rows, slice) else rows[positions]
+def within(rows: Rows, positions: Indices) -> Indices:
+    """Those of `rows` at these positions."""
+    return rows.start + positions if isinstance(rows, slice) else rows.take(positions)
 
 
 def _two_smallest(distances: Numbers) -> tuple[Indices, Numbers, Numbers]:

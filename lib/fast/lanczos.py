@@ -21,6 +21,7 @@ from scipy.linalg.blas import daxpy, dsymv, dtrsv
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh, splu
 
+from lib.adjacency import Pairs
 from lib.checks import Floats
 from lib.fast.block_lanczos import STRIP, by_block_lanczos
 from lib.fast.multigrid import by_multigrid
@@ -28,7 +29,6 @@ from lib.fast.threads import one_blas_thread
 from lib.progress import counted
 
 Operator = Callable[[Floats], Floats]
-Pairs = tuple[Floats, Floats]
 
 SHIFT = 1e-12  # makes L invertible
 NEGLIGIBLE = 1e-20  # such entries of L cannot move an eigenvalue, even all together
@@ -79,7 +79,7 @@ class DenseLaplacian:
 
 
 class SparseLaplacian:
-    """The same, with its vertices in an `order` that keeps neighbours close in memory."""
+    """The same, with its vertices in an `order` that suits the memory and the processor."""
 
     least_bound = 1e-5
 
@@ -87,13 +87,15 @@ class SparseLaplacian:
         order = reverse_cuthill_mckee(W, symmetric_mode=True)
         places, lengths = np.argsort(order), np.diff(W.indptr)
         band = 2 * float(np.abs(places.repeat(lengths) - places.take(W.indices)).mean())
-        self.is_flat, self.has_room = band**2 < FLAT * W.nnz, band < WIDEST_BAND
+        # Two steps reach about 2ᵈ times as many vertices as one. Beyond d = 2, factors fill up.
+        some = W[:: len(order) // 100 + 1]
+        flat = FLAT if (some @ W).nnz < 4 * some.nnz else FLAT / 10
+        self.is_flat, self.has_room = band**2 < flat * W.nnz, band < WIDEST_BAND
         self.is_solid = not self.is_flat and len(roots) > max(band / SOLID, MULTIGRID_ROWS)
         self.restarts = 60 if self.has_room else 1000
         # A product is a third quicker if rows of one length follow each other.
-        self.order = (
-            order if self.is_flat else order[np.argsort(lengths[order], kind="stable")]
-        )
+        by_length = order[np.argsort(lengths[order], kind="stable")]
+        self.order = order if self.is_flat else by_length
         self.A, roots = W[self.order][:, self.order], roots[self.order]
         self.diagonal = self.A @ np.ones(len(roots)) / roots / roots
         self.A.data /= roots.repeat(lengths[self.order])

@@ -27,6 +27,15 @@ def test_merges_and_labels_are_scipys(linkage, n):
     assert np.array_equal(tree.cut(n), np.arange(n))
 
 
+@pytest.mark.parametrize("linkage", LINKAGES)
+def test_wide_data_with_fill_values_has_scipys_merges(linkage):
+    X = cloud(600, 20) + 1e6
+    X[::7, 0] = 1e12
+    assert np.allclose(
+        clustering.agglomerate(X, linkage).merges, hierarchy.linkage(X, linkage)
+    )
+
+
 def test_wards_heights_add_up_to_the_inertia():
     X = cloud(50, 2)
     tree = clustering.agglomerate(X, "ward")

@@ -47,6 +47,16 @@ def test_nearest_agrees_with_brute_force_and_its_bounds_hold(case):
     assert (others <= np.sqrt(ordered[:, 1]) * (1 + 1e-14)).all()
 
 
+@pytest.mark.parametrize(
+    "offset", [0, 2, 1000]
+)  # the first two are measured without a copy
+def test_float32_rows_get_their_nearest_centroid_beside_a_fill_value(offset):
+    rng = np.random.default_rng(0)
+    X = (rng.integers(-30, 30, (40_000, 3)) / 10 + offset).astype(np.float32)
+    X[5, 0] = 1e12
+    assert_array_equal(assign(X, X[:30]), cdist(X, X[:30], "sqeuclidean").argmin(axis=1))
+
+
 @pytest.mark.parametrize("n", [10, 50_000])
 def test_ties_go_to_the_lowest_index(n):
     rng = np.random.default_rng(0)

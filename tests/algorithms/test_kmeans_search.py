@@ -66,8 +66,8 @@ def test_defaults_do_as_well_as_starting_from_the_truth(sample, seed):
 def test_heavy_tails_end_no_worse_than_ten_restarts_of_scikit_learn(k):
     readings = datasets.shuttle().drop(columns="state")
     X = StandardScaler().fit_transform(readings)
-    ours = [km.kmeans(X, k, seed).inertia for seed in range(9)]
-    theirs = [KMeans(k, n_init=10, random_state=seed).fit(X).inertia_ for seed in range(9)]
+    ours = [km.kmeans(X, k, seed).inertia for seed in range(20)]
+    theirs = [KMeans(k, n_init=10, random_state=seed).fit(X).inertia_ for seed in range(20)]
     assert np.median(ours) <= 1.001 * np.median(theirs)
 
 
@@ -190,12 +190,10 @@ def test_outliers_get_centroids_exactly_when_that_is_best(k, distances, size):
     def are_alone(fit):
         return np.bincount(fit.labels)[fit.labels[len(groups) :]] == 1
 
-    # With two centroids gone, several ways to share out the groups are within 1% of the best.
-    slack = 1.001 if len(outliers) == 1 else 1.01
     for seed in range(4):
         fit = km.kmeans(X, k, seed)
         assert_array_equal(are_alone(fit), are_alone(best))
-        assert fit.inertia <= slack * best.inertia
+        assert fit.inertia <= 1.001 * best.inertia
 
 
 @pytest.mark.parametrize("k", [3, 5])
@@ -216,6 +214,13 @@ def test_the_search_and_the_sample_agree_at_the_threshold(rows):
     kept = np.random.default_rng(0).permutation(8000)[: 14 * LARGE_CLUSTER + rows]
     best = km.lloyd(X[kept], km.update(X, groups, 4))
     assert_allclose(km.kmeans(X[kept], 4).inertia, best.inertia, rtol=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_sample_does_not_settle_a_close_choice_of_groups_to_merge(seed):
+    X, groups = datasets.blobs([[0, 0], [8, 0], [0, 8.15]], 4000)
+    best = km.lloyd(X, km.update(X, groups // 2, 2))
+    assert_allclose(km.kmeans(X, 2, seed).inertia, best.inertia)
 
 
 def test_rare_rows_that_a_sample_lacks_still_get_their_clusters():

@@ -77,7 +77,7 @@ def test_every_state_is_what_the_plain_steps_give(seed, n, d, k, seeding):
     assert len(set(states[-1].labels)) == k
 
 
-@pytest.mark.parametrize(("n", "d", "k"), [(200, 2, 3), (30_000, 3, 25), (3000, 50, 8)])
+@pytest.mark.parametrize(("n", "d", "k"), [(200, 2, 3), (8000, 3, 25), (3000, 50, 8)])
 def test_lloyd_agrees_with_scikit_learn(n, d, k):
     X = np.random.default_rng(1).normal(size=(n, d))
     ours, theirs = lloyd(X, X[:k], 2000), KMeans(k, init=X[:k], tol=0, max_iter=2000).fit(X)

@@ -234,6 +234,14 @@ def test_a_large_full_graph_agrees_with_the_definition(sigma, stray):
     assert_array_equal(fit.labels, cluster_graph(W, 2).labels)
 
 
+@pytest.mark.parametrize("size", [100, 300])
+def test_rows_without_an_edge_to_the_rest_keep_their_eigenvalues(size):
+    X = np.vstack([shapes.moons(size, 0.07)[0], [[99, 0], [99, 0.1], [99, 0.6], [99, 0.7]]])
+    L = csgraph.laplacian(spectral.gaussian_graph(X, 0.12), normed=True)
+    values = linalg.eigvalsh(L, subset_by_index=(0, 4))
+    assert_allclose(spectral_clustering(X, 4, 0.12).eigenvalues, values, atol=1e-7)
+
+
 def test_too_many_pieces_of_a_large_full_graph_are_named():
     X, _ = datasets.blobs(14 * np.eye(3), 400, 0.5)
     with pytest.raises(ValueError, match="pieces"):
