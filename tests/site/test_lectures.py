@@ -203,6 +203,14 @@ def test_the_speakers_window_and_the_projector_agree(project, addresses, how):
     both_show("Words.")
 
 
+def test_a_served_playground_follows_the_speaker(project, addresses):
+    projector = project(addresses["served"], "lines.html#/3")
+    speaker = speaker_of(projector)
+    speaker.locator("section.present .handle").first.press("Shift+ArrowRight")
+    for window in (speaker, projector):
+        expect(window.locator("section.present .caption")).to_have_text("The mean is 2.5.")
+
+
 def test_a_copy_without_solutions_has_them_in_no_file(course, browser):
     course.succeed("course", "slides", "lines", "--no-solutions", "--handout")
     course.succeed("course", "pdf", "lines", "--no-solutions")

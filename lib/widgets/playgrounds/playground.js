@@ -30,6 +30,7 @@ export function mount(figure, respond) {
 
   /** One request is under way at a time, and the next takes the newest state. */
   async function redraw() {
+    figure.dispatchEvent(new CustomEvent("moved", { bubbles: true, detail: state }));
     isStale = true;
     if (isBusy) return;
     isBusy = true;
@@ -208,6 +209,12 @@ export function mount(figure, respond) {
       placeHandles();
       redraw();
     });
+  });
+  // A deck shows the same state in two windows.
+  figure.addEventListener("follow", (event) => {
+    state = /** @type {CustomEvent} */ (event).detail;
+    placeHandles();
+    redraw();
   });
   form.querySelectorAll(":disabled").forEach((input) => input.removeAttribute("disabled"));
   readForm();
