@@ -8,7 +8,7 @@ import numpy as np
 from lib.checks import Numbers
 from lib.fast.threads import one_blas_thread
 from lib.kmeans.lloyd import UNTIL_DONE, Clustering, advance, assign, squared_errors
-from lib.kmeans.search import BRIEFLY, DEEPEST, breaths, search
+from lib.kmeans.search import BRIEFLY, DEEPEST, FOR_OUTLIERS, breaths, search
 from lib.kmeans.seeding import seed_plus_plus
 from lib.progress import counted
 
@@ -29,7 +29,10 @@ def clara(X: Numbers, k: int, rng: np.random.Generator) -> Clustering:
     errors = squared_errors(X, seeds, assign(X, seeds))
     errors /= errors.mean() or 1
     if (standard_error := errors.std() / np.sqrt(size)) > USELESS:
-        return search(X, k, rng)
+        fit = search(X, k, rng)
+        for breath in breaths(X, fit, FOR_OUTLIERS, rng):  # once more, after converging
+            fit = breath.best
+        return fit
     fit, tried = advance(sample, seeds, BRIEFLY), list[Clustering]()
     for breath in counted(breaths(sample, fit, min(k + 1, DEEPEST), rng), "breath"):
         fit, tried = breath.best, [*tried, breath.shrunk]
