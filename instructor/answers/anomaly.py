@@ -226,6 +226,10 @@ def lasting_alarms(X, mean, cov, shift, limit):
                 {"np.linalg.solve(cov, shift)": "(cov @ shift)"},
                 {"mean, cov)": "mean, np.linalg.inv(cov))"},
             ),
+            "constant in the evidence not halved": (
+                {"shift / 2": "shift"},
+                {"    e = log": "    X = X - shift / 2\n    e = log"},
+            ),
             "constant left out of the evidence": (
                 {" - shift / 2": ""},
                 {"    e = log": "    X = X + shift / 2\n    e = log"},

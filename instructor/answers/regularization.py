@@ -180,6 +180,12 @@ def shrink_groups(z, groups, t):
                 {"np.maximum(lengths - t, 0)": "lengths * (lengths > t)"},
                 {" - t * value / length": ""},
             ),
+            "short groups left as they were": (
+                {
+                    "np.maximum(lengths - t, 0)": "np.where(lengths > t, lengths - t, lengths)"
+                },
+                {"append(0 if": "append(value if"},
+            ),
             "zero group gives NaN": (
                 {"np.where(lengths > 0, lengths, 1)": "lengths"},
                 {"length <= t": "length < t"},
@@ -217,6 +223,10 @@ def balanced_cost(X, y, intercept, coef, lam):
             "classes swapped": (
                 {"- y * z": "- (1 - y) * z"},
                 {"z = X @ coef + intercept": "z = -(X @ coef + intercept)"},
+            ),
+            "log loss has the wrong sign": (
+                {"return weights": "return -weights"},
+                {"return -(": "return ("},
             ),
             "log loss overflows": (
                 {
@@ -277,6 +287,12 @@ def forward_errors(X, y, lams, first, step):
                     "np.concatenate(squares).mean()": "np.mean([s.mean() for s in squares])",
                 },
                 {"end : end + step]": ":end]"},
+            ),
+            "one spread for all the columns": (
+                {"np.std(X[:end], 0)": "np.std(X[:end])"},
+                {
+                    "fit_scaler(X[:end]).transform(X)": "(X - X[:end].mean()) / X[:end].std()"
+                },
             ),
             "blocks weighted equally": (
                 {"np.concatenate(squares).mean()": "np.mean([s.mean() for s in squares])"},

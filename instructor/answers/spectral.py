@@ -119,6 +119,10 @@ def costs_of_moving(W, in_a):
                 {"side.sum(), (~side).sum()": "in_a.sum(), (~in_a).sum()"},
                 {"sides.sum(1)": "sum(in_a)"},
             ),
+            "moves not undone": (
+                {"in_a.copy()": "in_a"},
+                {"np.eye(": "np.tri("},
+            ),
             "empty side not refused": (
                 {" if a and b else np.inf": ""},
                 {', nan=float("inf")': ""},

@@ -1,5 +1,7 @@
 """Compare what an answer returned with what a question recorded."""
 
+from contextlib import suppress
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -17,6 +19,21 @@ def passes(question: Question, i: int, outcome: Outcome) -> bool:
     if question.random:
         return not any(shows(question, one, i, outcome) for one in question.mistakes)
     return agree(expected, outcome.value, question.view, question.tolerance)
+
+
+def count_right_parts(question: Question, i: int, parts: list[Any]) -> int:
+    """How many leading parts of a random result are right. A part that is None is missing.
+
+    Each part may depend on the draws in those before it, so none counts after a missing one.
+    """
+    present = len(list(takewhile(lambda part: part is not None, parts)))
+    if present == len(parts):
+        return present * passes(question, i, Outcome(parts if present > 1 else parts[0]))
+    findings = []
+    for test in filter(None, (mistake.when for mistake in question.mistakes)):
+        with suppress(TypeError, AttributeError):  # this test needs a missing part
+            findings.append(_holds(test, parts, *question.inputs[i], otherwise=True))
+    return present if findings and not any(findings) else 0
 
 
 def shows(question: Question, mistake: KnownMistake, i: int, outcome: Outcome) -> bool:

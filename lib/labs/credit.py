@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lib.labs.comparing import agree, passes, shaped_like
+from lib.labs.comparing import agree, count_right_parts, shaped_like
 from lib.labs.forms import FORMS, as_numbers, is_close
 from lib.labs.questions import Outcome, Question
 from lib.labs.resembling import resemblance
@@ -68,8 +68,8 @@ def measure(
     rights = [reading.right for reading in readings]
     if question.random:  # such parts can only be judged together
         results = zip(*(reading.values for reading in readings), strict=True)
-        whole = [Outcome(list(parts) if count > 1 else parts[0]) for parts in results]
-        rights = [[passes(question, i, one) for i, one in enumerate(whole)]] * count
+        counts = [count_right_parts(question, i, [*one]) for i, one in enumerate(results)]
+        rights = [[part < leading for leading in counts] for part in range(count)]
     weights = question.parts or {f"Part {part + 1}": 1 for part in range(count)}
     share, shows_work, lines = 0.0, False, []
     for part, (name, reading, right) in enumerate(
@@ -132,7 +132,13 @@ def _best_reading(question: Question, outcomes: list[Outcome], part: int) -> _Re
         others = range(1, 1 + min(lengths)) if lengths in ({1}, {2}, {3}) else ()
     else:
         others = range(min(max(lengths, default=1), count + 1))
-    places |= {one: "in the wrong place in the result" for one in others if one != part}
+    taken = {part}
+    if question.random and count > 1:  # only its shape can show that a part is misplaced
+        shapes = list(map(np.shape, question.expected[0]))
+        taken = {one for one, shape in enumerate(shapes) if shape == shapes[part]}
+    places |= {
+        one: "in the wrong place in the result" for one in others if one not in taken
+    }
     if count > 1 and lengths and min(lengths) > count:
         places[part] = "the result has too many parts"
     elif count > 1 and _split_like(question.expected[0], outcomes[0].value):

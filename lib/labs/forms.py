@@ -41,6 +41,15 @@ def _truncated(value: Any, expected: Any, arguments: Sequence[Any]) -> Any:
     return expected if is_close(array, np.trunc(model)) else None
 
 
+def _rounded(value: Any, expected: Any, arguments: Sequence[Any]) -> Any:
+    array, model = as_numbers(value), as_numbers(expected)
+    # Without inputs, the question's tolerance alone says how many decimals are enough.
+    if not arguments or model is None or model.dtype.kind != "f":
+        return None
+    is_rounded = any(is_close(array, model.round(decimals)) for decimals in range(2, 6))
+    return expected if is_rounded else None
+
+
 def _from_index(value: Any, expected: Any, arguments: Sequence[Any]) -> Any:
     model = as_numbers(expected)
     for choices in map(as_numbers, arguments):
@@ -69,6 +78,7 @@ FORMS: dict[str, Callable[[Any, Any, Sequence[Any]], Any]] = {
     "in the wrong shape": _reshaped,
     "with one row or column too many": _within_larger,
     "cut down to whole numbers": _truncated,
+    "rounded to a few decimals": _rounded,
     "as an index in place of the value": _from_index,
     "as a value in place of its index": _from_value,
     "as indices in place of a Boolean array": _from_positions,

@@ -120,6 +120,7 @@ def cubes(x, limit):
     ("answer", "marks"),
     [
         (lambda x, a: cubes(x, a).astype(int), 6),
+        (lambda x, a: cubes(x, a).round(2), 6),
         (lambda x, a: 3 * x**3, 4),
         (lambda x, a: cubes(x, a) + np.sin(9 * x) / 100, 4),
         # These follow the right values only as far as the argument does.
@@ -149,6 +150,42 @@ def test_a_known_mistake_earns_its_credit_unless_it_is_a_constant():
     assert verdicts(lambda x, _: 0, *question)[1].marks(8) == 0
     two_faults = verdicts(lambda x, a: min(x) if a < 9 else None, *question)[1]
     assert two_faults.marks(8) == 1.5 and "another fault" in two_faults.message
+
+
+def draw(x, limit):
+    pair = np.random.default_rng(0).choice(x, 2, replace=False)
+    return pair, pair.sum(), pair.max()
+
+
+def is_not_drawn(result, x, limit):
+    return not np.isin(result[0], x).all()
+
+
+def has_other_figures(result, x, limit):
+    return not np.isclose(result[1] - result[2], result[0].min())
+
+
+def has_another_sum(result, x, limit):
+    return not np.isclose(result[1], result[0].sum())
+
+
+@pytest.mark.parametrize(
+    ("answer", "marks"),
+    [
+        (lambda x, _: (x[:2], x[:2].sum(), x), 5.5),
+        (lambda x, _: (x[:2], x[:2].sum()), 5.5),
+        (lambda x, _: (x[:2], None, x[:2].max()), 2.5),
+        (lambda x, _: (x[:2] + 1, x[:2].sum() + 2, None), 0),
+        (lambda x, _: (None, x[:2].sum(), x[:2].max()), 0),
+    ],
+)
+def test_a_random_result_earns_for_the_parts_before_a_missing_one(answer, marks):
+    tests = is_not_drawn, has_other_figures, has_another_sum
+    mistakes = [Mistake(test.__name__, "", SEE, when=test) for test in tests]
+    checked, graded = verdicts(answer, *defined(draw, *mistakes, random=True))
+    assert checked == graded and checked.marks(8) == marks
+    untestable = defined(draw, mistakes[1], random=True)
+    assert verdicts(answer, *untestable)[0].share == 0
 
 
 def test_fresh_inputs_take_away_only_what_they_do_not_bear_out():

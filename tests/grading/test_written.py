@@ -5,6 +5,7 @@ import json
 import nbformat
 import pytest
 
+from course.grading.batch import grade_class
 from course.grading.exporting.outputs import republish
 from course.grading.marking.markingpage import marking_page
 from course.grading.reading.notebooks import parse_notebook, with_helpers
@@ -196,3 +197,13 @@ def test_feedback_points_to_a_misspelt_function_below_its_question(tmp_path):
     page = next((tmp_path / "out/feedback").glob("ada*.html")).read_text("utf-8")
     section = next(one for one in page.split("<section") if "Not attempted." in one)
     assert "absorb counts as not attempted, but look at cell" in section
+
+
+def test_a_diagnosis_that_earns_nothing_is_listed_with_its_code(tmp_path):
+    last = "def best_epsilon(log_p, is_anomaly, candidates):\n    return candidates[-1]"
+    source = hand_in(tmp_path / "in", ann=filled("anomaly", best_epsilon=last))
+    out = tmp_path / "out"
+    remarks = grade_class(own_master(tmp_path, "anomaly"), source, out, seed="tests")
+    assert any("Attempts that earned nothing: 1." in remark for remark in remarks)
+    report = (out / "report.html").read_text("utf-8")
+    assert "return candidates[-1]" in report and "last candidate returned" in report

@@ -158,10 +158,10 @@ def _summary(
     if zeros := sum(
         grade.marks.get(name) == 0 and not master.lab.practice[name].is_value
         for grade in grades
-        for name in grade.unexplained
+        for name in grade.zeros
     ):
         remarks.append(
-            f"Attempts that earned nothing, with no diagnosis: {zeros}. One may be a single slip: "
+            f"Attempts that earned nothing: {zeros}. One may be a single slip: "
             "report.html shows them, and `course mark` can re-mark them."
         )
     if unmarked := sum(len(grade.unmarked) for grade in grades):

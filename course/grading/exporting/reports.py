@@ -113,7 +113,7 @@ def _statistics(master: Master, grades: Sequence[Grade]) -> dict[str, Any]:
             for name in code
             if not master.lab.practice[name].is_value
             for grade in grades
-            if (text := grade.unexplained.get(name)) is not None and grade.marks[name] == 0
+            if (text := grade.zeros.get(name)) is not None and grade.marks[name] == 0
         ],
         "mistakes": Counter(
             (name, one.mistake, one.page, one.section)

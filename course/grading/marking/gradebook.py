@@ -57,12 +57,12 @@ class Grade:
         return self.total is not None and not self.unmarked
 
     @property
-    def unexplained(self) -> dict[str, str]:
-        """The code of each attempt that earned nothing, with no diagnosis to say why."""
+    def zeros(self) -> dict[str, str]:
+        """The code of each attempt that earned nothing, with or without a diagnosis."""
         code = self.submission.notebook.code if self.submission.notebook else []
         return {
             name: "\n\n".join(with_helpers(name, code, self.marks))
-            for name in _unexplained(self.submission, self.result)
+            for name in _zeros(self.submission, self.result)
         }
 
     @property
@@ -168,8 +168,8 @@ def _subjects(
         for name, one in (result.verdicts if result else {}).items()
         if one.status == MISTAKE and name in master.lab.practice
     }
-    for name, code in _unexplained(work, result).items():
-        if name in master.lab.practice:
+    for name, code in _zeros(work, result).items():
+        if name in master.lab.practice and name not in subjects:
             hidden, text = (
                 subject_id(master.name, name, work.student),
                 digest_of([code])[:16],
@@ -184,13 +184,13 @@ def _subjects(
     return subjects
 
 
-def _unexplained(work: Submission, result: Result | None) -> dict[str, str]:
+def _zeros(work: Submission, result: Result | None) -> dict[str, str]:
     if work.notebook is None or result is None:
         return {}
     return {
         name: "\n\n".join(definitions_of(name, work.notebook.code))
         for name, one in result.verdicts.items()
-        if one.status == WRONG and not one.share
+        if one.status in (WRONG, MISTAKE) and not one.share
     }
 
 

@@ -187,13 +187,13 @@ def _regrades(lab: GradedLab) -> Iterator[dict[str, Any]]:
 
 
 def _regrade(name: str, grades: list[Grade]) -> dict[str, Any]:
-    subject, code = grades[0].subjects[name], grades[0].unexplained.get(name)
+    subject = grades[0].subjects[name]
     verdicts = [grade.result.verdicts[name] for grade in grades if grade.result]
     message = verdicts[0].message
     shown = {"id": subject.id, "work": subject.work, "html": "", "override": None}
     unused: dict[str, Any] = {"outputs": [], "evidence": [], "elsewhere": []}
-    if code is not None:
-        override = grades[0].overrides.get(name)
+    if not verdicts[0].mistake:
+        code, override = grades[0].zeros[name], grades[0].overrides.get(name)
         own = {"code": code, "notes": [message], "override": override and override.mark}
         return unused | shown | own | {"heading": ""}
     marks = " or ".join(f"{m:g}" for m in sorted({v.marks(subject.most) for v in verdicts}))
