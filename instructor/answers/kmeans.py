@@ -276,6 +276,10 @@ def lloyd_with_gaps(X, centroids):
                 {"    for _": "    X = np.nan_to_num(X)\n    for _"},
                 {"1.0 - np.isnan(X)": "np.ones(X.shape)"},
             ),
+            "gaps count in the distances": (
+                {"(x - c": "(np.nan_to_num(x) - c", "(X - c": "(np.nan_to_num(X) - c"},
+                {"known * (values": "(values"},
+            ),
             "gaps filled with the column's mean": (
                 {"    for _": "    X = np.where(X == X, X, np.nanmean(X, 0))\n    for _"},
                 {

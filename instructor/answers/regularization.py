@@ -18,6 +18,10 @@ def ridge_cost(X, y, intercept, coef, lam):
                 {"np.sum(coef**2)": "(np.sum(coef**2) + intercept**2)"},
                 {"theta[1:]": "theta"},
             ),
+            "intercept left out of the predictions": (
+                {" - intercept": ""},
+                {"np.ones(len(y))": "np.zeros(len(y))"},
+            ),
             "sum for mean": ({"np.mean": "np.sum"}, {" / len(y)": ""}),
             "missing ½": ({"0.5 * ": ""}, {" / 2": ""}),
             "λ off by a factor of n": ({"(2 * n)": "2"}, {"+ lam": "+ lam * len(y)"}),

@@ -47,6 +47,7 @@ def fiedler_vector(W):
             ),
             "smallest eigenvector": ({"[:, 1]": "[:, 0]"}, {".T[1]": ".T[0]"}),
             "largest eigenvector": ({"[:, 1]": "[:, -1]"}, {".T[1]": ".T[-1]"}),
+            "third eigenvector": ({"[:, 1]": "[:, 2]"}, {".T[1]": ".T[2]"}),
             "rows of eigh": ({"[:, 1]": "[1, :]"}, {".T[1]": "[1]"}),
             "unsorted eig": ({"np.argsort(values)": ":"}, {"eigh(D": "eig(D"}),
         },
@@ -179,6 +180,7 @@ def place(X_new, X, sigma, values, vectors):
 """,
         {
             "eigenvalue left out": ({" / (1 - values)": ""}, {"row / (1": "row * (1"}),
+            "ν for 1 − ν": ({"(1 - values)": "values"}, {"(1 - values)": "values"}),
             "old degrees include self-loops": (
                 {"W[:n, :n].sum(1)": "(W[:n, :n] + np.eye(n)).sum(1)"},
                 {".sum() - 1": ".sum()"},

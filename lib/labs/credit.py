@@ -99,9 +99,9 @@ def measure(
     return Credit(share, "".join(lines)) if shows_work else NO_WORK
 
 
-def is_trivial(question: Question, outcomes: list[Outcome]) -> bool:
-    """Whether each part that the answer returns is a constant or one of its arguments."""
-    returns = [not outcome.error for outcome in outcomes]
+def is_trivial(question: Question, outcomes: list[Outcome], inputs: Sequence[int]) -> bool:
+    """Whether on these inputs each part that is returned is a constant or an argument."""
+    returns = [i in inputs and not outcome.error for i, outcome in enumerate(outcomes)]
     return all(
         _is_trivial(question, _items(question, outcomes, place), returns)
         for place in range(count_parts(question))
@@ -136,9 +136,8 @@ def _best_reading(question: Question, outcomes: list[Outcome], part: int) -> _Re
     if question.random and count > 1:  # only its shape can show that a part is misplaced
         shapes = list(map(np.shape, question.expected[0]))
         taken = {one for one, shape in enumerate(shapes) if shape == shapes[part]}
-    places |= {
-        one: "in the wrong place in the result" for one in others if one not in taken
-    }
+    slip = "in the wrong place in the result" if count > 1 else "not returned by itself"
+    places |= {one: slip for one in others if one not in taken}
     if count > 1 and lengths and min(lengths) > count:
         places[part] = "the result has too many parts"
     elif count > 1 and _split_like(question.expected[0], outcomes[0].value):

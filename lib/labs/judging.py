@@ -147,7 +147,7 @@ def _credit_for_mistakes(
     credits = [mistake.credit for mistake in found if mistake.credit is not None]
     if not credits:
         return measure(question, outcomes)
-    if is_trivial(question, outcomes):
+    if is_trivial(question, outcomes, range(len(outcomes))):
         return NO_WORK
     share = math.prod(credits) * (1 - unexplained / len(outcomes))
     if len(found) > 1:
@@ -216,19 +216,24 @@ def _explained(
     its_failures = [i for i, one in enumerate(variant) if not passes(question, i, one)]
     if not set(its_failures) <= set(failing):
         return 0
-    count = 0
+    matches = []
     for i in its_failures:
         known, seen = variant[i], outcomes[i]
         if known.error or seen.error:
             # Many faults raise the same error, so it counts only on exactly the same inputs.
             same_type = known.error.partition(":")[0] == seen.error.partition(":")[0]
-            count += same_type and its_failures == failing
+            is_match = same_type and its_failures == failing
         elif known.changed:
-            count += bool(seen.changed)
+            is_match = bool(seen.changed)
         else:
             view = mistake.view or question.view
-            count += agree(known.value, seen.value, view, question.tolerance)
-    return count
+            is_match = agree(known.value, seen.value, view, question.tolerance)
+        if is_match:
+            matches.append(i)
+    # Many faults give a constant, so that counts only if the mistake gives nothing else.
+    if 1 < len(matches) < len(its_failures) and is_trivial(question, outcomes, matches):
+        return 0
+    return len(matches)
 
 
 def _example(question: Question, i: int, outcome: Outcome) -> str:

@@ -112,6 +112,26 @@ def test_a_single_value_in_another_form_earns_three_quarters(answer):
     assert [one.marks(8) for one in verdicts(answer, *defined(largest))] == [6, 6]
 
 
+def test_a_single_value_with_another_is_not_called_misplaced():
+    checked, _ = verdicts(lambda x, _: (x.max(), x.argmax()), *defined(largest))
+    assert "right, but not returned by itself" in checked.message
+
+
+@pytest.mark.parametrize(
+    ("answer", "mistake", "marks"),
+    [
+        (lambda x, _: x * (len(x) > 6), "mostly zeros", 4),
+        (lambda x, _: x * (len(x) > 6) + (len(x) == 3), "mostly zeros", 3),
+        (lambda x, _: 0 * x, "", 0),
+        (lambda x, _: np.cos(x) * (len(x) > 6), "", 0),
+    ],
+)
+def test_sharing_only_zeros_with_a_mistake_is_not_making_it(answer, mistake, marks):
+    known = Mistake("mostly zeros", "Hint.", SEE, lambda x, _: x * (len(x) > 6), credit=0.5)
+    for verdict in verdicts(answer, *defined(cubes, known)):
+        assert (verdict.mistake, verdict.marks(8)) == (mistake, marks)
+
+
 def cubes(x, limit):
     return 10 * x**3 - limit
 

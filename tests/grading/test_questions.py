@@ -171,6 +171,8 @@ def test_nonsense_constants_and_arguments_earn_nothing(lab, name):
     for results in [*answers, question.inputs, [None] * len(question.inputs)]:
         verdict = judge(question, Attempt([Outcome(result) for result in results]))
         assert verdict.share == 0, verdict.message
+        # A random question's mistakes are properties, which nonsense does have.
+        assert question.random or verdict.mistake in {"", *WITHOUT_CREDIT}
 
 
 NUMBERS = st.floats() | st.integers(-2, 5) | st.booleans()
