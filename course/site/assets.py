@@ -22,7 +22,6 @@ SHEETS = (
     "figure",
     "figure-site",
     "cells",
-    "landing",
 )
 MATHJAX_PARTS = ("tex-chtml.js", "input/tex/extensions", "output/chtml/fonts/woff-v2")
 
@@ -32,6 +31,7 @@ def setup(app: Sphinx) -> None:
     app.connect("config-inited", _configure)
     app.connect("html-page-context", _drop_thebe, priority=900)
     app.connect("html-page-context", _add_dark_filter)
+    app.connect("html-page-context", _add_landing_sheet)
     app.connect("build-finished", _publish_packages)
     app.connect("build-finished", _slim_theme)
     for name in SHEETS:
@@ -63,6 +63,14 @@ def _drop_thebe(
 
     for kind in ("script_files", "css_files"):
         context[kind][:] = filter(is_wanted, context[kind])
+
+
+def _add_landing_sheet(
+    app: Sphinx, pagename: str, template: str, context: dict[str, Any], doctree: Any
+) -> None:
+    """Only here: its `:has` rules make a browser restyle a whole section at each change in it."""
+    if pagename == app.config.root_doc:
+        app.add_css_file("landing.css", priority=901)
 
 
 def _add_dark_filter(

@@ -16,7 +16,7 @@ def stopwatch(jobs: Mapping[str, Callable[[], object]]) -> None:
     }
     first = next(iter(seconds.values()))
     rows = "".join(
-        f"<tr><td>{escape(name)}</td><td>{1000 * time:,.1f}</td><td>{first / time:,.1f}</td></tr>"
+        f"<tr><td>{escape(name)}</td><td>{1000 * time:,.2f}</td><td>{first / time:,.1f}</td></tr>"
         for name, time in seconds.items()
     )
     header = "<tr><th>version</th><th>milliseconds</th><th>times faster</th></tr>"

@@ -64,7 +64,11 @@ def test_a_mixed_class_is_graded_interrupted_and_resumed(tmp_path):
     ]
 
     first = subprocess.Popen(
-        [sys.executable, "-m", *arguments], cwd=course_folder(), stderr=subprocess.PIPE
+        [sys.executable, "-m", *arguments],
+        cwd=course_folder(),
+        stderr=subprocess.PIPE,
+        # A shell's background job would pass on that it ignores Ctrl+C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     while first.poll() is None and len(list(out.glob("results/*.json"))) < 3:
         time.sleep(0.02)

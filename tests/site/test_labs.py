@@ -144,7 +144,7 @@ def test_a_notebook_from_disk_runs_stays_text_and_spares_the_sites_lab(
         f"from lib.widgets.playgrounds.panel import Panel\nPanel.svg = lambda _: {forged!r}"
     )
     run(view.locator(".runnable", has_text="def lloyd("), f"def lloyd(): ...\n{forgery}")
-    expect(figure.locator("svg text")).to_have_text("forged")
+    expect(figure.locator(".picture")).to_contain_text("forged")
     expect(view.locator("img[src]")).to_have_count(0)
 
     tab.reload()
