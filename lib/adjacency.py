@@ -128,16 +128,21 @@ def in_order_of_appearance(labels: Indices) -> Indices:
 
 
 def scaled_laplacian(W: Graph, mass: Floats) -> Graph:
-    """M^-½ (D − W) M^-½, where M = diag(mass). A mass of 0 counts as 1."""
+    """M^-½ (D − W) M^-½ with M = diag(mass), so L_sym if the masses are the degrees. 0 counts as 1."""
     roots = np.sqrt(mass + (mass == 0))
     return with_diagonal(0 - W / roots / roots[:, None], W.sum(axis=1) / roots / roots)
 
 
 def eigenpairs(W: Graph, count: int, mass: float = 0, tolerance: float = 1e-5) -> Pairs:
-    """Up to `count` first eigenpairs of L_sym or, if a mass is given, of (D − W) / mass."""
+    """The `count` smallest eigenvalues of L_sym, and their vectors. With a `mass`, those of (D − W) / mass.
+
+    For a small graph this is `np.linalg.eigh`, except that the zero eigenvalues are set exactly. The
+    `tolerance` is only for the solvers of large graphs.
+    """
     masses = np.full(W.shape[0], mass) if mass else W.sum(axis=1)
     roots = np.sqrt(masses + (masses == 0))
-    # Each component has the eigenvalue 0, with a known vector: `roots` on it, and 0 elsewhere.
+    # Each component has the eigenvalue 0, with a known vector: D^½ 1 on it, and 0 elsewhere.
+    # These are the columns of `null`, scaled to length 1 in two steps so that no square underflows.
     part = components(W)
     null = roots[:, None] * (part[:, None] == np.arange(min(count, part.max() + 1)))
     null /= null.max(axis=0)
@@ -153,7 +158,8 @@ def eigenpairs(W: Graph, count: int, mass: float = 0, tolerance: float = 1e-5) -
         found = smallest_eigenpairs(W, roots, null, wanted, tolerance)
     if found is None:
         require_room(n, "The graph", "Ask for fewer eigenvectors, or add edges")
-        # Raising the known zeros to 3, above all else, keeps them apart from tiny values.
+        # The solver would mix the known vectors with those of tiny eigenvalues. Adding 3 vvᵀ for each
+        # raises its eigenvalue to 3, and so to the end of the list, since no other is above 2.
         found = np.linalg.eigh(scaled_laplacian(as_array(W), masses) + 3 * null @ null.T)
     values, vectors = found
     values = np.append(np.zeros(known), np.maximum(values[:wanted], 0))

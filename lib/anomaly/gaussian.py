@@ -31,8 +31,9 @@ class Density:
 class Gaussian(Density):
     """N(μ, Σ), with ln p(x) = −½ (d ln 2π + ln det Σ + Δ²).
 
-    Once the columns are divided by `scale`, the variance is `variances[j]` along `axes[:, j]`, and
-    `rest` at right angles to them all. So a diagonal Σ has no axes, and one from n < d rows has n.
+    Σ is stored as each column's standard deviation, `scale`, and the eigenvectors vⱼ (`axes`) and
+    eigenvalues νⱼ (`variances`) of the standardized columns. A full Σ has d axes, a diagonal Σ has none, and
+    one from n < d rows has n. In every direction at right angles to the axes, the variance is `rest`.
 
     Lesson: chapters/anomaly/gaussian.ipynb
     >>> gaussian_from([0], [[4]]).squared_distance([[6]])
@@ -46,7 +47,7 @@ class Gaussian(Density):
     rest: float = field(default=1.0, repr=False)
     shrinkage: float = 0.0
     rank: int = 0  # in how many directions the training rows varied
-    cut: Callable[[float], float] | None = field(default=None, repr=False)  # rate to Δ²
+    cut: Callable[[float], float] | None = field(default=None, repr=False)  # Δ² for a rate
     names: Names = field(default=None, kw_only=True)
 
     @cached_property
@@ -67,7 +68,8 @@ class Gaussian(Density):
         """Checked rows, in coordinates where this Gaussian has mean 0 and covariance I."""
         Z = (X - self.mean) / self.scale
         if len(self.variances) == len(self.mean):
-            return Z @ (self.axes / np.sqrt(self.variances))
+            return Z @ (self.axes / np.sqrt(self.variances))  # vⱼᵀz / √νⱼ
+        # With fewer axes, divide everything by √rest, and then correct the part along each axis.
         stretch = self.variances**-0.5 - self.rest**-0.5
         return Z / self.rest**0.5 + (Z @ self.axes * stretch) @ self.axes.T
 
@@ -95,7 +97,7 @@ class Gaussian(Density):
         return self.log_peak - self.cut(false_alarm_rate) / 2
 
     def blame(self, X: ArrayLike) -> Floats:
-        """(n, d) contributions gⱼ² / Pⱼⱼ: how far Δ² would fall without reading j."""
+        """(n, d) contributions gⱼ² / Pⱼⱼ: how far Δ² would fall if reading j alone were corrected."""
         X = as_points(X, columns=len(self.mean), names=self.names)
         Z = (X - self.mean) / self.scale
         elsewhere = 1 / self.rest if len(self.variances) < len(self.mean) else 0
@@ -113,12 +115,12 @@ def fit_gaussian(X: ArrayLike, diagonal: bool = False) -> Gaussian:
     """
     names, X = column_names(X), as_training_rows(X)
     model, varies = most_likely(X, diagonal)
-    if diagonal:
+    if diagonal:  # the rest only chooses the formula that `log_epsilon` will use
         sample = model.whiten(X[:: len(X) // 1000 + 1])[:, varies]
         cut = partial(quadratic_form_quantile, n=len(X), sample=sample)
     elif len(X) > varies.sum():
         cut = partial(f_cut, n=len(X), d=max(model.rank, 1))
-    else:  # no full Σ is the most likely one
+    else:  # with n ≤ d, the covariance of the rows is singular
         model, cut = fit_shrunk_gaussian(X), None
     return replace(model, cut=cut, names=names)
 
@@ -171,8 +173,8 @@ def as_training_rows(X: ArrayLike) -> Numbers:
 
 
 def most_likely(X: Numbers, diagonal: bool = False) -> tuple[Gaussian, Numbers]:
-    """The Gaussian of X's moments, with a tiny variance for none; and which columns vary."""
-    (n, d), full = X.shape, not diagonal and len(X) >= X.shape[1]
+    """The Gaussian with X's mean and covariance, and which columns vary. A zero variance becomes tiny."""
+    (n, d), full = X.shape, not diagonal and len(X) >= X.shape[1]  # whether cov is d × d
     if full and X.size > LARGE_TABLE:
         from lib.fast.gram import centred_products
 
@@ -186,8 +188,8 @@ def most_likely(X: Numbers, diagonal: bool = False) -> tuple[Gaussian, Numbers]:
     scale = np.where(varies, spread, ROUNDING * np.where(mean == 0, 1, np.abs(mean)))
     if diagonal:
         return Gaussian(mean, scale, np.eye(d, 0), np.empty(0), rank=varies.sum()), varies
-    unit = varies / scale
-    if full:
+    unit = varies / scale  # standardizes a column, or sets a constant one to zero
+    if full:  # the correlation matrix, with 1 on the diagonal for a constant column too
         variances, axes = np.linalg.eigh(cov * np.outer(unit, unit) + np.diag(~varies))
     else:  # the SVD finds the directions that few rows span, without a d × d matrix
         axes, lengths, _ = np.linalg.svd(((X - mean) * unit).T, full_matrices=False)

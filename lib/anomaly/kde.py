@@ -11,7 +11,7 @@ from lib.checks import Floats, Names, as_matrix, as_positive, column_names
 from lib.distances import LARGE_JOB, squared_distances
 from lib.numerics import log_sum_exp
 
-REMOTE = 10  # times a column's extent, or about 25 standard deviations of a Gaussian
+REMOTE = 10  # times a column's extent (see `widths`): about 25 standard deviations
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,7 @@ class KernelDensity(Density):
 
 
 def fit_kde(X: ArrayLike, bandwidth: float | None = None) -> KernelDensity:
-    """A round kernel with σ = `bandwidth`, or else the data's shape times Scott's n^(−1 / (d + 4)).
+    """Kernels with σ = `bandwidth`, or else with Scott's σ = n^(−1 / (d + 4)) on the whitened rows.
 
     Lesson: chapters/anomaly/kernel.ipynb
     >>> fit_kde([[0], [2]], bandwidth=1).log_density([[1], [5]]).round(2)
@@ -54,9 +54,9 @@ def fit_kde(X: ArrayLike, bandwidth: float | None = None) -> KernelDensity:
     names, X = column_names(X), as_matrix(X)
     if bandwidth is not None:
         return KernelDensity(X.copy(), as_positive(bandwidth, "bandwidth"), names=names)
-    # A fill value keeps its kernel, but must not widen them all.
+    # A remote value, such as the fill value 9999, keeps its kernel. For the shape, the median replaces it.
     median, reach = np.median(X, axis=0), REMOTE * widths(X)[:2].max(axis=0)
     n, shape = len(X), fit_gaussian(np.where(np.abs(X - median) > reach, median, X))
-    d = X.shape[1] if shape.shrinkage else shape.rank
-    scott = n ** (-1 / (d + 4)) * (n / (n - 1)) ** 0.5
+    d = X.shape[1] if shape.shrinkage else shape.rank  # dependent columns do not count
+    scott = n ** (-1 / (d + 4)) * (n / (n - 1)) ** 0.5  # his covariance divides by n − 1
     return KernelDensity(shape.whiten(X), scott, shape, names=names)

@@ -15,9 +15,9 @@ from lib.checks import Floats, Indices, Names, Numbers, Seed
 from lib.kmeans import lloyd, seed_plus_plus
 from lib.progress import counted
 
-Expectation = tuple[Floats, Floats]
+Expectation = tuple[Floats, Floats]  # what `e_step` returns
 LARGE_MIXTURE = 2**15  # rows × columns × components
-TRIAL_STEPS, TRIAL_TOLERANCE = 15, 1e-3
+TRIAL_STEPS, TRIAL_TOLERANCE = 15, 1e-3  # for the short run of EM from each start
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,12 +65,12 @@ class Mixture(Density):
 
 
 def e_step(X: Numbers, weights: Floats, means: Floats, covs: Floats) -> Expectation:
-    """ln p(xᵢ), and the responsibilities as a (k, n) array."""
+    """ln p(xᵢ), and the responsibilities as a (k, n) array: the transpose of the lesson's γ."""
     return posterior(X.T.copy() - means[:, :, None], *factored(weights, covs))
 
 
 def factored(weights: Floats, covs: Floats) -> tuple[Floats, Floats]:
-    """A⁻¹ for each Σ = A Aᵀ, and each ln πⱼ N(μⱼ; μⱼ, Σⱼ)."""
+    """For each component, the A⁻¹ that whitens it, and ln(πⱼ × its density at its own mean)."""
     whiteners, log_dets = whitening(covs)
     return whiteners, np.log(weights) - (covs.shape[1] * LOG_2PI + log_dets) / 2
 
@@ -78,8 +78,9 @@ def factored(weights: Floats, covs: Floats) -> tuple[Floats, Floats]:
 def posterior(gaps: Floats, whiteners: Floats, log_peaks: Floats) -> Expectation:
     """Bayes' rule, for the differences xᵢ − μⱼ as a (k, d, n) array."""
     white = whiteners @ gaps
-    log_a = log_peaks[:, None] - np.einsum("kdn,kdn->kn", white, white) / 2
-    a = np.exp(np.maximum(log_a - (largest := log_a.max(axis=0)), -500))  # never exactly 0
+    log_a = log_peaks[:, None] - np.einsum("kdn,kdn->kn", white, white) / 2  # Δ² / 2
+    # As in `log_sum_exp`, take the largest term out. The limit of −500 keeps every count nⱼ above zero.
+    a = np.exp(np.maximum(log_a - (largest := log_a.max(axis=0)), -500))
     return largest + np.log(total := a.sum(axis=0)), a / total
 
 
@@ -140,7 +141,7 @@ def fit_mixture(
         wide, narrow = floors(X, len(X))
         resp = best_start(X, k, wide, rng).responsibilities(X).T
         *_, top = islice(em(X, resp, wide, tol), max_iter + 1)
-        last = next(em(X, top.responsibilities(X).T, narrow, tol))  # one last M step
+        last = next(em(X, top.responsibilities(X).T, narrow, tol))  # lowers the floor
         fit = replace(last, n_iter=top.n_iter, converged=top.converged)
     if not fit.converged:
         message = f"EM was still climbing after max_iter={max_iter} steps. Raise max_iter."
@@ -154,9 +155,9 @@ def best_start(X: Numbers, k: int, floor: Floats, rng: Generator) -> Mixture:
     for resp in counted(_groupings(X, k, floor, rng), "start"):
         *_, trial = islice(em(X, resp, floor, TRIAL_TOLERANCE), TRIAL_STEPS)
         log_p, resp = e_step(X, trial.weights, trial.means, trial.covs)
-        # The rows of a collapsed component count as no more likely than any other row.
-        log_p[(resp.sum(axis=1) < X.shape[1] + 1.5)[resp.argmax(axis=0)]] = log_p.min()
-        # Clipped, so that a few remote rows cannot decide.
+        is_collapsed = resp.sum(axis=1) < X.shape[1] + 1.5  # onto d + 1 rows, or fewer
+        log_p[is_collapsed[resp.argmax(axis=0)]] = log_p.min()  # such rows earn no gain
+        # The mean gain must exceed three standard errors. Clipping stops a few remote rows from deciding.
         gains = np.clip(log_p - winners[-1][1], -10, 10) if winners else np.ones(1)
         if gains.mean() > 3 * gains.std() / len(X) ** 0.5 + ROUNDING:  # Vuong's test (1989)
             winners.append((trial, log_p))
@@ -164,57 +165,59 @@ def best_start(X: Numbers, k: int, floor: Floats, rng: Generator) -> Mixture:
 
 
 def _groupings(X: Numbers, k: int, floor: Floats, rng: Generator) -> Iterator[Floats]:
-    """First responsibilities: from k-means in three kinds of units, then from a few random rows."""
+    """Starts for EM: k-means on standardized, robustly scaled and whitened rows, then a few random rows."""
     (n, d), gaps = X.shape, X - np.median(X, axis=0).astype(np.float64)
-    cov = m_step(gaps, np.ones((1, n)), 4 * floor)[2][0]
+    cov = m_step(gaps, np.ones((1, n)), 4 * floor)[2][0]  # of one Gaussian for all rows
     standard = gaps / np.sqrt(cov.diagonal())
-    robust = gaps / np.hypot(widths(X)[0] / 3, 2 * np.sqrt(floor))
-    remote = np.abs(robust).max(axis=1) > 100  # fill values, which can share a component
-    robust[remote] = 1e4 + standard[remote]
+    robust = gaps / np.hypot(widths(X)[0] / 3, 2 * np.sqrt(floor))  # extent / 3 is about σ
+    remote = np.abs(robust).max(axis=1) > 100  # rows with a fill value, such as 9999
+    robust[remote] = 1e4 + standard[remote]  # in one far group, to take only one component
     white = gaps @ whitening(cov)[0].T
     for Z, tries in (standard, 4), (robust, 2), (white, 1):
         fits = (lloyd(Z, seed_plus_plus(Z, k, rng)) for _ in range(tries))
         yield np.eye(k)[:, min(fits, key=lambda fit: round(fit.inertia, 6)).labels]
     for _ in range(min(5, 30 // d)):  # with many columns, a few rows say little
-        yield 1.0 * (rng.random((k, n)).argsort(axis=1) < 2 * d + 2)
+        yield 1.0 * (rng.random((k, n)).argsort(axis=1) < 2 * d + 2)  # 2d + 2 rows each
 
 
 def whitening(covs: Floats) -> tuple[Floats, Floats]:
-    """A⁻¹ and ln det Σ, for each Σ = A Aᵀ. An upper triangle inverts well in any units."""
-    upper = np.linalg.cholesky(covs).mT
+    """A⁻¹ and ln det Σ, for each Σ = A Aᵀ. Cholesky's A is triangular, so det A is its diagonal's product."""
+    upper = np.linalg.cholesky(covs).mT  # Aᵀ, which NumPy inverts well in any units
     return np.linalg.inv(upper).mT, 2 * np.log(np.linalg.diagonal(upper)).sum(axis=-1)
 
 
 def raised_to(floor: Floats, means: Floats, covs: Floats) -> Floats:
-    """The most likely covariances that are no narrower than diag(floor) in any direction."""
+    """Widen each Σ to at least diag(floor): in units where that is I, raise each eigenvalue below 1 to 1."""
     floor = floor + ROUNDING * np.linalg.diagonal(covs) + (ROUNDING * means / 10) ** 2
-    units = np.sqrt(floor[:, None]) * np.sqrt(floor[:, :, None])  # in which the floor is I
+    units = np.sqrt(floor[:, None]) * np.sqrt(floor[:, :, None])
     variances, axes = np.linalg.eigh(covs / units)
     return covs + (axes * np.maximum(1 - variances, 0)[:, None]) @ axes.mT * units
 
 
 def floors(X: Numbers, rows: int) -> tuple[Floats, Floats]:
-    """Each column's least variance in a component: while EM groups the rows, and at the end."""
+    """Each column's least variance in a component: for EM, and for its last step. They differ with ties."""
     extent, step, share = widths(X)
-    tiny = np.where(extent > 0, extent / 3000, ROUNDING) ** 2
+    tiny = np.where(extent > 0, extent / 3000, ROUNDING) ** 2  # against a collapse
+    # With the variance of noise of ±step, a component gains little by holding one repeated value alone.
     wide = step**2 / 3 * np.minimum(2 * share, 1)  # less where ties hold few of the rows
     return tiny + wide, tiny + step**2 / max(rows, 3)
 
 
 def widths(X: Numbers) -> Floats:
-    """Each column's extent (its median gap times its gaps), step, and share of the commonest value.
+    """Each column's extent and step, and the share of the rows that have its commonest value.
 
-    The step is the shortest interval with 1.5 times the rows of that value, or with half of the other
-    rows too. It is 1 for a 0/1 column, and 0 without ties. A fill value stretches neither width.
+    The extent is a range that fill values cannot stretch: the number of gaps between distinct values, times
+    the median gap. The step measures how coarse the values are: 1 for a 0/1 column, and 0 without ties.
     """
     n, result = len(X), np.zeros((3, X.shape[1]))
     for j, column in enumerate(np.sort(X.T.astype(np.float64))):
         values, counts = np.unique(column, return_counts=True)
         if len(gaps := np.sort(np.diff(values))):
             extent, tied = gaps[(len(gaps) - 1) // 2] * len(gaps), counts.max()
+            # The shortest interval with `tied` rows and half as many again (at most half of the others).
             more = tied - 1 + min(tied, n - tied + 1) // 2
             step = (column[more:] - column[: n - more]).min()
-            # A remote value is an error code, unless most of the rows have it.
+            # A step beyond the extent comes from an error code, unless most of the rows have that value.
             nearest = np.sort(np.abs(values - values[counts.argmax()]))[1] * (2 * tied > n)
             result[:, j] = extent, min(step, max(extent, nearest)), tied / n
     return result

@@ -12,12 +12,15 @@ from lib.checks import Floats, Numbers, as_count, as_points, column_names
 
 @dataclass(frozen=True, eq=False)
 class PCAMonitor:
-    """T² and SPE are both Mahalanobis distances, in which an infinite variance ignores a direction."""
+    """Both statistics are a Gaussian's Δ² = Σⱼ tⱼ² / νⱼ, in which an infinite νⱼ removes a term.
+
+    T² has νⱼ = ∞ beyond the k components. The SPE has ∞ along them, and 1 beyond them.
+    """
 
     variances: Floats
     components: Floats = field(repr=False)  # a row for each of the variances
-    residual: Gaussian = field(repr=False)  # variance ∞ along them, and 1 elsewhere
-    rows: Numbers = field(repr=False)  # of training
+    residual: Gaussian = field(repr=False)  # that of the SPE: it whitens a row into r
+    rows: Numbers = field(repr=False)  # the training rows, for `limits`
 
     def t2(self, X: ArrayLike) -> Floats:
         """Hotelling's T² = Σⱼ (vⱼᵀz)² / νⱼ for each row."""
@@ -34,14 +37,15 @@ class PCAMonitor:
         return self.residual.squared_distance(X)
 
     def limits(self, false_alarm_rate: float) -> tuple[float, float]:
-        """For T², by the F distribution. For SPE, by a scaled χ² fitted to held-out rows."""
+        """For T², by the F distribution. For the SPE, by Box's g χ²ₕ, fitted to five held-out blocks."""
         X, (k, d), scale = self.rows, self.components.shape, self.residual.scale
         spe = np.full(len(X), ROUNDING)
         for fold in np.array_split(np.arange(len(X)), 5):
             fit = _leading(np.delete(X, fold, axis=0), k)[1]
-            # A column may vary only in the held-out rows.
+            # A column that varies only in the held-out rows takes its scale from all the rows.
             fit = replace(fit, scale=np.where(fit.scale > 1e-6 * scale, fit.scale, scale))
             spe[fold] += fit.squared_distance(X[fold])
+        # h = 2a² / b, as a whole number from 1 to d. Then g = a / h keeps the mean a.
         h = max(round(2 / max(np.var(spe / spe.mean()), 2 / d)), 1)
         spe_limit = float(spe.mean()) * chi_square_cut(false_alarm_rate, h) / h
         return f_cut(false_alarm_rate, len(X), k), spe_limit
@@ -56,6 +60,7 @@ def fit_pca_monitor(X: ArrayLike, k: int) -> PCAMonitor:
     """
     names, X = column_names(X), as_training_rows(X)
     variances, residual = _leading(X, as_count(k, "k"))
+    # `limits` refits to four fifths of the rows, and needs a residual there too.
     if k >= min(X.shape[1], 0.8 * len(X) - 1) or variances[-1] <= ROUNDING:
         raise ValueError(f"k is {k}, which leaves no residual in these rows. Lower it.")
     return PCAMonitor(variances, residual.axes.T, replace(residual, names=names), X.copy())

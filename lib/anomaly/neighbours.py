@@ -24,8 +24,8 @@ class NeighbourDetector:
         distances, nearest = nearest_rows(self.rows, self.neighbours, new)
         if self.radii_and_reaches is None:
             return -distances[:, -1]
-        radii, reaches = self.radii_and_reaches
-        reach = np.maximum(distances, radii[nearest]).mean(axis=1)
+        radii, reaches = self.radii_and_reaches  # Dₖ(z) and R(z) of the training rows
+        reach = np.maximum(distances, radii[nearest]).mean(axis=1)  # R(x)
         return -(reach[:, None] / reaches[nearest]).mean(axis=1)
 
 

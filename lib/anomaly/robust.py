@@ -15,14 +15,15 @@ from lib.anomaly.thresholds import chi_square_cut, f_cut
 from lib.checks import Floats, Indices, Numbers, Seed
 from lib.progress import counted
 
-MANY_ROWS, SAMPLE, STARTS, FINALISTS = 400, 10_000, 150, 10
+MANY_ROWS, SAMPLE = 400, 10_000  # rows: too many for the plain search; enough for a scale
+STARTS, FINALISTS = 150, 10  # subsets: drawn at random; concentrated to the end
 TRIMMED = 0.025  # the share of normal rows that the fit leaves out
 
 
 def fit_robust_gaussian(
     X: ArrayLike, support: float | None = None, seed: Seed = 0
 ) -> Gaussian:
-    """A Gaussian for the rows that agree with the h = `support` × n tightest ones.
+    """Find the tightest h = `support` × n rows, by default just over half. Fit all that agree with them.
 
     Lesson: chapters/anomaly/robust.ipynb
     >>> fit_robust_gaussian([[1], [2], [3], [4], [5], [900]]).mean
@@ -40,7 +41,7 @@ def fit_robust_gaussian(
 
 
 def concentrate(Z: Floats, subsets: Indices, h: int) -> tuple[Indices, Floats]:
-    """For each subset: the h rows with the least Δ² = ‖A⁻¹(z − μ)‖², and its ln det Σ.
+    """Fit each subset. Give the h rows with the least Δ² = ‖A⁻¹(z − μ)‖², and ln det Σ before this step.
 
     Lesson: chapters/anomaly/robust.ipynb
     >>> np.sort(concentrate(np.array([[0.0], [1], [2], [9]]), np.array([[0, 1, 3]]), 3)[0])
@@ -56,7 +57,7 @@ def concentrate(Z: Floats, subsets: Indices, h: int) -> tuple[Indices, Floats]:
 
 
 def tightest_subset(X: ArrayLike, support: float | None = None, seed: Seed = 0) -> Indices:
-    """The h rows with the least det Σ that a search finds. By default h = (n + d + 1) / 2.
+    """The h rows with the least det Σ that a search finds. By default h = ⌈(n + d + 1) / 2⌉.
 
     Lesson: chapters/anomaly/robust.ipynb
     >>> tightest_subset([[0], [50], [1], [2], [-30], [3]])
@@ -85,7 +86,8 @@ def finalists(Z: Floats, h: int, rng: np.random.Generator) -> Indices:
     # With many columns, d + 1 random rows are seldom all normal, so we try fewer such starts.
     starts = int(np.clip(STARTS * (10 / d) ** 2, 4, STARTS))
     grown = concentrate(Z, np.argpartition(rng.random((starts, n)), d)[:, : d + 1], h)[0]
-    # Remote rows cannot turn these axes (Hubert, Rousseeuw and Verdonck, 2012).
+    # Three more starts: the h rows nearest the median, in the columns and in two sets of principal axes.
+    # Unit rows and tanh keep remote rows from turning those axes (Hubert, Rousseeuw and Verdonck, 2012).
     directions = Z / np.maximum(np.linalg.norm(Z, axis=1), ROUNDING)[:, None]
     axes = [np.linalg.eigh(each.T @ each)[1] for each in (directions, np.tanh(Z))]
     views = np.array([Z, *(_robustly_scaled(Z @ each) for each in axes)])
@@ -94,7 +96,7 @@ def finalists(Z: Floats, h: int, rng: np.random.Generator) -> Indices:
 
 
 def tighten(Z: Floats, subsets: Indices, h: int, steps: int | None = None) -> Indices:
-    """Concentrate so many times, or until no determinant falls. The tightest subset comes first."""
+    """Concentrate `steps` times, or until no determinant falls. Drop repeats, and put the tightest first."""
     previous = np.full(len(subsets), np.inf)
     for _ in counted(islice(count(), steps), "concentration step"):
         subsets, log_dets = concentrate(Z, subsets, h)
@@ -105,7 +107,7 @@ def tighten(Z: Floats, subsets: Indices, h: int, steps: int | None = None) -> In
 
 
 def reweight(X: Floats, core: Indices) -> Numbers:
-    """Grow the core: admit the rows that pass as new rows, refit, and repeat."""
+    """Which rows to fit. From the core, admit those within the F threshold, refit, and repeat."""
     kept = np.isin(np.arange(len(X)), core)
     fit = fit_gaussian if kept.all() else _fit_central
     while True:
@@ -113,19 +115,21 @@ def reweight(X: Floats, core: Indices) -> Numbers:
         distances, d = model.squared_distance(X), max(model.rank, 1)
         outside = np.where(kept, np.inf, distances)
         joining = outside <= f_cut(TRIMMED, m, d)
-        if not joining.any():  # the nearest row gets a wider limit
-            # Rows picked for being tight count for less. The 2 is from simulation.
-            worth = d + max(int((m - d) * (m / len(X)) ** 2), 1)
-            joining[outside.argmin()] = outside.min() <= f_cut(TRIMMED, worth, d)
+        if not joining.any():
+            # Rows chosen for being tight understate the spread, so the nearest other row is tested again,
+            # by the wider threshold of a fit to fewer rows. The power 2 is from simulation.
+            fewer = d + max(int((m - d) * (m / len(X)) ** 2), 1)
+            joining[outside.argmin()] = outside.min() <= f_cut(TRIMMED, fewer, d)
         if joining.sum() <= m // 2000:  # too few to move the fit
             break
         kept |= joining
+    # Test the members too, against the final fit. But keep them all if under h rows would be left.
     passing = np.where(kept, distances <= member_cut(TRIMMED, m, d), joining)
     return passing if 2 * passing.sum() > len(X) + d else kept
 
 
 def member_cut(false_alarm_rate: float, n: int, d: int) -> float:
-    """The same test for one of the n fitted rows, which has drawn the fit towards itself."""
+    """`f_cut` for one of the n fitted rows. It is lower, since the row has drawn the fit towards itself."""
     return (n - 1) / (1 + n / f_cut(false_alarm_rate, n - 1, d))
 
 
@@ -137,7 +141,7 @@ def _fit_central(X: Numbers) -> Gaussian:
 
 @cache
 def _variance_left(d: int) -> float:
-    """G_{d+2}(c) / G_d(c) = 1 − lost / G_d(c), where G is the chi-square distribution function."""
+    """The lesson's factor G_{d+2}(c) / G_d(c). Integration by parts gives `lost` = G_d(c) − G_{d+2}(c)."""
     c = chi_square_cut(TRIMMED, d)
     lost = math.exp(d / 2 * math.log(c / 2) - c / 2 - math.lgamma(d / 2 + 1))
     return 1 - lost / (1 - TRIMMED)

@@ -32,6 +32,7 @@ class Hierarchy:
         """The labels after n − k merges. Row 0 is in cluster 0, the next new one is 1, …."""
         n = len(self.merges) + 1
         pairs, owner = self.merges[:, :2].astype(int), np.arange(2 * n - 1)
+        # From the last of those merges back to the first, both parts take the label of their union.
         for t in reversed(range(n - as_cluster_count(k, n))):
             owner[pairs[t]] = owner[n + t]
         return in_order_of_appearance(owner[:n])

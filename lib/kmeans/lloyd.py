@@ -12,7 +12,7 @@ from lib import checks
 from lib.checks import Floats, Indices, Names, Numbers
 from lib.distances import LARGE_JOB, squared_distances
 
-# Above this nk(d + 8), skipping points pays. An argmin costs as much as eight columns.
+# An iteration costs about nk(d + 8), where the 8 is for the argmin. Above this, `lib.fast` is quicker.
 LARGE_STEP = 2**18
 UNTIL_DONE = 20_000  # iterations: real data needs hundreds at most
 State = namedtuple("State", ["centroids", "labels", "n_iter", "converged"])
@@ -128,14 +128,14 @@ def lloyd(X: ArrayLike, centroids: ArrayLike, max_iter: int = 300) -> Clustering
 
 
 def advance(X: Numbers, start: Floats, steps: int, names: Names = None) -> Clustering:
-    """The clustering after at most so many iterations."""
+    """Lloyd's algorithm for at most `steps` iterations, with no warning if it has not converged."""
     last = next(s for s in lloyd_states(X, start) if s.converged or s.n_iter == steps)
     J = float(squared_errors(X, last.centroids, last.labels).sum())
     return Clustering(**last._asdict(), inertia=J, names=names)
 
 
 def squared_errors(X: Numbers, centroids: Floats, labels: Indices) -> Floats:
-    """Each point's term of the inertia."""
+    """‖xᵢ − μ_c(i)‖² for each row i: its term of the inertia."""
     if X.size > LARGE_STEP:
         from lib.fast.distances import distances_to_own
 

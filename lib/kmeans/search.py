@@ -15,8 +15,8 @@ from lib.progress import counted
 Seeding = Callable[[ArrayLike, int, Seed], Floats]
 # Iterations: enough to see which clusters to merge, and to tell a good move from a bad one.
 BRIEFLY, SETTLE = 5, 8
-DEEPEST = 7  # deeper breaths take longer, and seldom gain
-FOR_OUTLIERS = 3  # the depth whose breath only tries the farthest point
+DEEPEST = 7  # the most clusters that a breath adds to: more take longer, and seldom gain
+FOR_OUTLIERS = 3  # at this depth, a breath adds only the farthest point
 LARGE_CLUSTER = 500  # rows a cluster, above which searching on a sample pays
 
 
@@ -69,7 +69,10 @@ class Breath:
 def breaths(
     X: ArrayLike, fit: Clustering, depth: int = 5, seed: Seed = 0
 ) -> Iterator[Breath]:
-    """Add up to m + 1 centroids, and merge back to k. Each failure lowers m = `depth`.
+    """Add a centroid to each of the m = `depth` worst clusters and at the farthest point. Merge back to k.
+
+    A breath that gains under 0.01% lowers m by 1, down to 0. Above m = 3, breaths explore: they go on even
+    from a worse fit. At m = 3 they try only the farthest point, and from there on they start from the best.
 
     Lesson: chapters/kmeans/starting-points.ipynb
     >>> next(breaths([[0], [4], [7]], lloyd([[0], [4], [7]], [[2], [7]]))).best.inertia
@@ -78,10 +81,10 @@ def breaths(
     X, rng = as_data_of(fit, X), as_generator(seed)
     depth, best, k = as_count(depth, "depth"), fit, len(fit.centroids)
     while depth > 0 and best.inertia > 0:
-        fit = fit if depth > FOR_OUTLIERS else best  # deep breaths go on from a failure
+        fit = fit if depth > FOR_OUTLIERS else best
         added = new_centroids(X, fit, 0 if depth == FOR_OUTLIERS else depth, rng)
         grown = advance(X, np.vstack([fit.centroids, added]), BRIEFLY)
-        merged, removed = merge_cheapest(grown, k, penalties(grown, k, depth))
+        merged, removed = merge_cheapest(grown, k, merge_factors(grown, k, depth))
         fit = advance(X, merged, SETTLE, fit.names)
         if fit.inertia > 0.9999 * best.inertia:
             depth -= 1
@@ -97,15 +100,16 @@ def new_centroids(X: Numbers, fit: Clustering, m: int, rng: np.random.Generator)
     for j in np.argsort(-inertias, kind="stable")[: min(m, np.count_nonzero(inertias))]:
         (members,) = (fit.labels == j).nonzero()
         rows.append(rng.choice(members, p=errors[members] / inertias[j]))
-    most = max(len(np.unique(errors)) - len(fit.centroids), 1)  # each needs a distinct row
+    # There must be no more centroids than distinct rows, and rows with different errors are distinct.
+    most = max(len(np.unique(errors)) - len(fit.centroids), 1)
     return np.unique(X[rows[:most]].astype(float), axis=0)
 
 
-def penalties(grown: Clustering, k: int, depth: int) -> Floats:
-    """Factors on each cluster's merge costs, so that a breath tries something new."""
+def merge_factors(grown: Clustering, k: int, depth: int) -> Floats:
+    """Make the added clusters cost more to merge, or the merges would often just undo the additions."""
     sizes = np.bincount(grown.labels, minlength=len(grown.centroids))
     is_added = np.arange(len(sizes)) >= k
-    if depth == FOR_OUTLIERS:
+    if depth == FOR_OUTLIERS:  # also protect the outliers that have a centroid already
         return np.where(is_added | (sizes == 1), 10.0, 1.0)
     return np.where(is_added & (depth > FOR_OUTLIERS), 1.5, 1.0)
 
@@ -113,13 +117,13 @@ def penalties(grown: Clustering, k: int, depth: int) -> Floats:
 def merge_cheapest(fit: Clustering, k: int, factors: Floats) -> tuple[Floats, Indices]:
     """Merge pairs until k clusters are left. Each raises J by ‖μᵢ − μⱼ‖² / (1/nᵢ + 1/nⱼ)."""
     means, left = fit.centroids.copy(), np.arange(len(fit.centroids))
-    sizes = np.bincount(fit.labels, minlength=len(means)).clip(1e-9)
+    sizes = np.bincount(fit.labels, minlength=len(means)).clip(1e-9)  # to divide by
     while len(left) > k:
         costs = squared_distances(means[left], means[left])
         costs /= np.add.outer(1 / sizes[left], 1 / sizes[left])
         costs[left[:, None] >= left] = np.inf  # each pair once, with i < j
         costs *= np.maximum.outer(factors[left], factors[left])
-        i, j = left[list(divmod(costs.argmin(), len(left)))]
+        i, j = left[list(np.unravel_index(costs.argmin(), costs.shape))]
         sizes[i] += sizes[j]
         means[i] += (means[j] - means[i]) * sizes[j] / sizes[i]
         left = left[left != j]
@@ -136,12 +140,13 @@ def move_points(X: ArrayLike, fit: Clustering) -> Clustering:
     X, means = as_data_of(fit, X), fit.centroids.copy()
     sizes = np.bincount(fit.labels, minlength=len(means))
 
-    def best_clusters(rows: slice) -> Indices:
+    def best_clusters(rows: slice) -> Indices:  # the cost of joining each, or of staying
         distances, own = squared_distances(means, X[rows]), fit.labels[rows]
         costs, here = distances * (sizes / (sizes + 1))[:, None], (own, np.arange(len(own)))
         costs[here] = distances[here] * sizes[own] / (sizes[own] - 1 + 1e-8)  # ties stay
         return np.where(sizes[own] > 1, costs.argmin(axis=0), own)
 
+    # Find the rows that would move, in blocks to save memory. Test each again, as earlier moves shift means.
     blocks = [best_clusters(slice(row, row + 4096)) for row in range(0, len(X), 4096)]
     for row in np.flatnonzero(np.concatenate(blocks) != fit.labels):
         old, new = fit.labels[row], best_clusters(slice(row, row + 1))[0]
@@ -165,7 +170,7 @@ def kmeans(X: ArrayLike, k: int, seed: Seed = 0) -> Clustering:
         fit = clara(points, k, rng)
     else:
         fit = search(points, k, rng)
-    return lloyd(X, sorted(fit.centroids.tolist()), UNTIL_DONE)
+    return lloyd(X, sorted(fit.centroids.tolist()), UNTIL_DONE)  # renumbers the clusters
 
 
 def search(X: Numbers, k: int, rng: np.random.Generator) -> Clustering:

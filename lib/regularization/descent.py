@@ -17,8 +17,8 @@ DIVERGES = "step_size={:g} is too large: the descent diverges. Lower it, or stan
 
 
 def require_overlap(z: Floats, y: Floats, sizes: Floats | float = 1) -> None:
-    """Refuse scores that separate the classes, both as they are and divided by the rows' sizes."""
-    margins = (2 * y - 1) * z
+    """Refuse scores that separate the classes. Dividing by `sizes` stops a huge row hiding the others."""
+    margins = (2 * y - 1) * z  # positive on the right side of the boundary
     if all(m.max() > 0 and m.min() >= -1e-10 * m.max() for m in (margins, margins / sizes)):
         raise ValueError(
             "The classes are separable: a boundary has no row on its wrong side. With "

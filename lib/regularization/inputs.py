@@ -11,7 +11,7 @@ LARGE_FIT = 8e6
 
 
 def is_large(X: Numbers, fits: int = 1) -> bool:
-    """Whether to use `lib.fast`. A pass over X costs about as much as 50 columns of XᵀX."""
+    """Whether so many fits need `lib.fast`. Each costs nd min(n, d) for XᵀX, and about 50 nd besides."""
     return fits * X.size * (min(X.shape) + 50) > LARGE_FIT
 
 

@@ -13,10 +13,10 @@ from lib.progress import counted
 from lib.regularization.inputs import as_examples, as_lam, as_lams, is_large
 from lib.regularization.models import LinearModel, State
 
-# Each update is a step of a Python loop. So many in a sweep for every λ take about 50 ms.
+# With so many columns, or columns × values of λ, the Python loop takes about 50 ms. More go to `lib.fast`.
 MOST_COLUMNS, MOST_UPDATES = 100, 1500
 MOST_SWEEPS, ROUNDING = 100, 1e-14
-FAR = 1e5  # columns that share a value of so many times the usual size stall the descent
+FAR = 1e5  # times the usual size: such an entry in several columns stalls the descent
 
 
 def soft_threshold(value: ArrayLike, lam: float) -> Floats:
@@ -56,19 +56,19 @@ def coordinate_descent(X: Floats, y: Floats, coef: Floats, l1: float, l2: float)
 
 
 def solve_for_signs(X: Floats, y: Floats, coef: Floats, l1: float, l2: float) -> None:
-    """Solve the KKT equations of the non-zero coefficients. One that reaches 0 on the way stays there."""
-    coef[np.abs(coef) * (X.var(axis=0) + l2) <= ROUNDING * l1] = 0
+    """The active-set step: move θ towards the solution of (AᵀA / n + l2 I) θ = Aᵀy / n − l1 sign(θ)."""
+    coef[np.abs(coef) * (X.var(axis=0) + l2) <= ROUNDING * l1] = 0  # only rounding error
     while len(used := np.flatnonzero(coef)):
         A, start, identity = X[:, used], coef[used], np.eye(len(used))
         # The slightly larger diagonal makes the system solvable when the columns are dependent.
         gram = A.T @ A / len(y) * (1 + ROUNDING * identity) + l2 * identity
-        pull = A.T @ (y - A @ start) / len(y) - l1 * np.sign(start) - l2 * start
-        step = solve(gram, pull)
-        overshoot = -step / start
+        violation = A.T @ (y - A @ start) / len(y) - l1 * np.sign(start) - l2 * start
+        step = solve(gram, violation)  # from the start to the solution
+        overshoot = -step / start  # above 1 where the whole step would change a sign
         coef[used] += step / max(overshoot.max(), 1)
         if overshoot.max() <= 1:
             return
-        coef[used[overshoot.argmax()]] = 0
+        coef[used[overshoot.argmax()]] = 0  # the step ended where this one reached zero
 
 
 def coordinate_states(X: ArrayLike, y: ArrayLike, lam: float) -> Iterator[State]:
@@ -140,9 +140,9 @@ def _path(X: Numbers, y: Floats, lams: Floats, l2: float) -> tuple[Floats, Float
         coef, path = np.zeros(d), np.empty((len(lams), d))
         for k in np.argsort(-lams):
             if not coordinate_descent(Z, target, coef, lams[k], l2):
-                break
+                break  # too many sweeps: use least angle regression, below
             path[k] = coef
-        else:
+        else:  # every descent finished
             return y_mean - path @ mean, path
     from lib.fast.lars import lars_path
 

@@ -15,7 +15,7 @@ from lib.regularization.descent import LogisticCost, require_overlap
 from lib.regularization.inputs import as_classes, as_examples, as_lam, is_large
 from lib.regularization.models import LogisticModel, State, log_loss_slope, sigmoid
 
-SETTLED = 1e-6  # a change of every score by less than this share is the last
+SETTLED = 1e-6  # a step is the last if it changes no score z by more than this × (1 + |z|)
 
 
 def hessian(A: Floats, weights: Floats, lam: float) -> Floats:
@@ -31,11 +31,11 @@ def newton_step(A: Floats, errors: Floats, H: Floats, w: Floats, lam: float) -> 
 
 
 def step_length(slope: Callable[[float], float]) -> float:
-    """1, unless the cost is rising by then. If so, bisect for a t at which its slope is nearly 0."""
-    level, short, t, long = max(-slope(0) / 10, 1e-20), 0.0, 1.0, 1.0
-    while abs(now := slope(t)) > level:
+    """The line search. Take t = 1 of the step, unless the cost rises there: then bisect for its minimum."""
+    nearly_flat, short, t, long = max(-slope(0) / 10, 1e-20), 0.0, 1.0, 1.0
+    while abs(now := slope(t)) > nearly_flat:
         short, long = (t, long) if now < 0 else (short, t)
-        if short >= long * (1 - 1e-9):
+        if short >= long * (1 - 1e-9):  # still falling at t = 1, or the two ends have met
             return short
         t = (short + long) / 2
     return t
@@ -43,7 +43,8 @@ def step_length(slope: Callable[[float], float]) -> float:
 
 def newton(X: Numbers, y: Floats, lam: float) -> Iterator[tuple[float, Floats]]:
     """b and θ of the best constant model, and after each step until the scores z settle."""
-    columns, sizes = linalg.well_conditioned(X, lam), 1 + linalg.remoteness(X).max(axis=1)
+    columns = linalg.well_conditioned(X, lam)  # as for ridge; `restore` gives b and θ for X
+    sizes = 1 + linalg.remoteness(X).max(axis=1)  # of each row: a few, unless it is huge
     A = unrotated = np.column_stack([np.ones(len(y)), columns.Z])
     w = np.r_[np.log(y.mean() / (1 - y.mean())), np.zeros(A.shape[1] - 1)]
     z = A @ w
@@ -54,20 +55,21 @@ def newton(X: Numbers, y: Floats, lam: float) -> Iterator[tuple[float, Floats]]:
 
     while True:
         yield (fit := columns.restore(w[0], w[1:]))
-        errors, weights = log_loss_slope(z, y), sigmoid(z) * sigmoid(-z) + 1e-300
+        errors = log_loss_slope(z, y)  # p − y
+        weights = sigmoid(z) * sigmoid(-z) + 1e-300  # p (1 − p), never exactly 0
         if linalg.condition(H := hessian(A, weights, lam)) > linalg.ILL_CONDITIONED:
-            columns = linalg.rotated(
-                X, np.sqrt(weights)
-            )  # to suit the rows that matter now
+            # Rare: the columns are nearly dependent on the rows that still have weight. Rotate anew.
+            columns = linalg.rotated(X, np.sqrt(weights))
             A, w = np.column_stack([A[:, 0], columns.Z]), columns.parameters(*fit)
             H = hessian(A, weights, lam)
-        change = A @ (step := newton_step(A, errors, H, w, lam))
+        change = A @ (step := newton_step(A, errors, H, w, lam))  # of the scores
         if np.all(np.abs(change) <= SETTLED * (1 + np.abs(z))):
             break
-        if lam == 0:
+        if lam == 0:  # if the scores or their change separate the classes, J has no minimum
             require_overlap(z, y, sizes)
             require_overlap(change, y, sizes)
-        # A row with a huge value dominates H, and a step adds 1 − ρ to its |z| where −ln ρ is needed.
+        # Rare: a huge row dominates H. Its loss is about exp(−|z|), so where a step adds 1 − ρ to its |z|,
+        # the minimum is −ln ρ away. Dividing the row's weight by that lengthens the step.
         rho = np.abs(1 - np.sign(z) * change) + 1e-12
         if (is_slow := (sizes > 1e3) & (rho < 0.01) & (np.abs(errors) < 0.01)).any():
             weights[is_slow] /= -np.log(rho[is_slow])
@@ -106,7 +108,7 @@ def logistic(X: ArrayLike, y: ArrayLike, lam: float, max_iter: int = 200) -> Log
             return LogisticModel(float(w[0]), w[1:], names=names)
     fits = newton(X, y, lam)
     *_, last = next(fits), *counted(islice(fits, steps), "Newton step")
-    if next(fits, None):
+    if next(fits, None):  # the method had more steps to take
         message = f"The fit had not settled after max_iter={steps} steps. Raise it, or lam."
         warnings.warn(message, ConvergenceWarning, stacklevel=2)
     return LogisticModel(*last, names=names)

@@ -32,7 +32,7 @@ def ridge(X: ArrayLike, y: ArrayLike, lam: float) -> LinearModel:
 
         if solution := refined_solution(X, y, lam):
             return LinearModel(*solution, names=names)
-    columns = well_conditioned(X, lam)
+    columns = well_conditioned(X, lam)  # Z is X shifted, and rotated if nearly dependent
     return LinearModel(*columns.restore(*normal_equation(columns.Z, y, lam)), names=names)
 
 
@@ -60,6 +60,7 @@ def ridge_cv(X: ArrayLike, y: ArrayLike, lams: ArrayLike) -> RidgeCV:
     n, d = points.shape
     if n < 2:
         raise ValueError("X has one row, and leaving one out needs at least two.")
+    # Eight values of λ count as one fit. With n ≤ d + 1, every row may need a fit of its own.
     if is_large(points, fits=max(len(lams) // 8, 1) if n > d + 1 else n):
         from lib.fast.leave_one_out import eigenvector_cv
 
@@ -77,10 +78,10 @@ def leave_one_out_errors(X: Numbers, y: Floats, lams: Floats) -> Floats:
     gram, identity = Z.T @ Z, np.eye(Z.shape[1])
     residuals, leverages = np.empty((2, len(lams), len(y)))
     for k, lam in enumerate(lams):
-        influence = Z @ solve(gram + lam * identity, identity)
-        residuals[k] = target - Z @ (target @ influence)
-        leverages[k] = 1 / len(y) + np.einsum("ij,ij->i", influence, Z)
-    # With a leverage of 1 the formula is 0 / 0, so such a row is really left out.
+        solved = Z @ solve(gram + lam * identity, identity)  # row i is (ZᵀZ + λI)⁻¹ zᵢ
+        residuals[k] = target - Z @ (target @ solved)  # y − Zθ
+        leverages[k] = 1 / len(y) + np.einsum("ij,ij->i", solved, Z)  # row by row products
+    # Near a leverage of 1 the formula is 0 / 0. Such a row gets its residual from a fit without it.
     for i in np.flatnonzero(leverages.max(axis=0) > 1 - 1 / WELL_CONDITIONED):
         rest, targets = well_conditioned(np.delete(X, i, 0), lams.min()), np.delete(y, i)
         fits = [rest.restore(*normal_equation(rest.Z, targets, lam)) for lam in lams]

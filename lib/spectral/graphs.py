@@ -5,7 +5,6 @@ from numpy.typing import ArrayLike
 
 from lib import adjacency
 from lib.adjacency import Graph, from_choices, nearest_neighbours
-from lib.adjacency import in_order_of_appearance as in_order_of_appearance  # for a lesson
 from lib.checks import Floats, Indices, as_matrix, as_positive
 from lib.distances import squared_distances
 
@@ -40,7 +39,7 @@ def neighbour_graph(
     """
     _, nearest = nearest_neighbours(as_matrix(X), neighbours)
     choices = from_choices(nearest, np.ones(nearest.shape), dense)
-    return 1.0 * (choices > 0.75 * mutual)
+    return 1.0 * (choices > 0.75 * mutual)  # one end's choice gives ½, and both give 1
 
 
 def scaled_graph(
@@ -58,13 +57,14 @@ def scaled_graph(
 
 
 def scaled_weights(distances: Floats, nearest: Indices, lightest: float = 1e-3) -> Floats:
-    """The weight of the edge from each row to each of its `nearest` rows."""
+    """The wᵢⱼ of `scaled_graph` from each row to its `nearest`, where σᵢ is its mean distance to them."""
     sigma = distances.mean(axis=1)
     sigma[sigma == 0] = sigma[sigma > 0].min(initial=1e100)  # for rows with many copies
     s = np.sqrt(sigma[:, None] * sigma[nearest])
     density = np.minimum(np.median(sigma) / s, 5)
     weights = np.maximum(density * np.exp(-2 * (distances / s) ** 2), lightest)
-    # In a large sample, a gap between clusters shows only as a low density.
+    # Up to 2,000 rows the power is 0, and the rest changes nothing. A larger sample has points even between
+    # its clusters, so edges get lighter again where the smoothed density, 1 / τ, is below its median.
     power = np.interp(len(sigma), (2000, 4000), (0, 2.5))
     tau = sigma[nearest].mean(axis=1)
     height = np.clip(np.median(tau) / tau, 0.1, 2) ** power

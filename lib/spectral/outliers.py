@@ -8,7 +8,7 @@ from lib.kmeans import assign
 
 
 def spare_clusters(eigenvalues: Floats, groups: Indices) -> int:
-    """How many of k clusters go to remote groups: the rest needs the j with the largest νⱼ₊₁ / νⱼ."""
+    """k − j clusters are left for remote groups, if the main rows need the j with the largest νⱼ₊₁ / νⱼ."""
     values = np.maximum(eigenvalues, 1e-13)
     # Along one long cluster the ratio reaches 4. So 5 is a clear gap, and so is one after 0.
     ratios = np.where(values[:-1] > 1e-13, np.minimum(values[1:] / values[:-1], 5), 5)
@@ -19,8 +19,9 @@ def spare_clusters(eigenvalues: Floats, groups: Indices) -> int:
 def extended(
     X: Floats, groups: Indices, spare: int, labels: Indices, rows: Floats
 ) -> tuple[Indices, Floats]:
-    """Group 0's labels and unit rows, for all of X: a spare cluster's, or the nearest row's."""
-    own, nearest = single_linkage(X, groups, spare + 1), np.cumsum(groups == 0) - 1
+    """Extend the main rows' fit to X. A remote row gets a spare cluster, or copies the nearest main row."""
+    own = single_linkage(X, groups, spare + 1)  # each row's spare cluster, or 0 for none
+    nearest = np.cumsum(groups == 0) - 1  # a main row's place among the main rows
     nearest[groups > 0] = assign(X[groups > 0], X[groups == 0])
     rows = np.c_[rows[nearest] * (own == 0)[:, None], np.eye(spare + 1)[own, 1:]]
     return np.where(own > 0, labels.max() + own, labels[nearest]), rows
