@@ -1,9 +1,8 @@
-"""Upper quantiles of the F distribution and of quadratic forms. A browser has no SciPy to ask."""
+"""Upper quantiles of a squared distance, from the F distribution. A browser has no SciPy to ask."""
 
 import numpy as np
 
-from lib.checks import Floats, as_positive
-from lib.numerics import log_sum_exp
+from lib.checks import Floats, as_count, as_positive
 
 
 def as_rate(false_alarm_rate: float) -> float:
@@ -13,6 +12,27 @@ def as_rate(false_alarm_rate: float) -> float:
             f"false_alarm_rate must be below 1, but is {false_alarm_rate!r}. For 1%, pass 0.01."
         )
     return float(false_alarm_rate)
+
+
+def chi_square_cut(false_alarm_rate: float, d: int) -> float:
+    """With μ and Σ known, Δ² follows the chi-square distribution with d degrees of freedom.
+
+    Lesson: chapters/anomaly/threshold.ipynb
+    >>> round(chi_square_cut(0.05, d=2), 2)
+    5.99
+    """
+    return as_count(d, "d") * f_quantile(false_alarm_rate, d, 1e18)  # χ² = d F(d, ∞)
+
+
+def f_cut(false_alarm_rate: float, n: int, d: int) -> float:
+    """With both fitted to n other rows, Δ² = (n + 1) d / (n − d) times an F(d, n − d).
+
+    Lesson: chapters/anomaly/threshold.ipynb
+    >>> round(f_cut(0.05, n=20, d=2), 2)
+    8.29
+    """
+    as_count(n, "n", minimum=as_count(d, "d") + 1)
+    return (n + 1) * d / (n - d) * f_quantile(false_alarm_rate, d, n - d)
 
 
 def f_quantile(rate: float, first: float, second: float) -> float:
@@ -25,7 +45,7 @@ def f_quantile(rate: float, first: float, second: float) -> float:
         return first / 2 * u - (first + second) / 2 * np.logaddexp(0, u + shift)
 
     def log_area(u: float, side: int) -> Floats:
-        return log_sum_exp(log_density(u + side * steps) + logs, 0) - np.log(16)
+        return np.logaddexp.reduce(log_density(u + side * steps) + logs) - np.log(16)
 
     side, share = (1, rate) if as_rate(rate) < 0.5 else (-1, 1 - rate)  # the smaller tail
     target = np.log(share) + np.logaddexp(log_area(0, 1), log_area(0, -1))

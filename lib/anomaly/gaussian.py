@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lib import checks
-from lib.anomaly.thresholds import chi_square_cut, f_cut
 from lib.checks import Floats, Names, Numbers, as_points, column_names
-from lib.distributions import quadratic_form_quantile
+from lib.distributions import chi_square_cut, f_cut, quadratic_form_quantile
 
 LOG_2PI = float(np.log(2 * np.pi))
 ROUNDING = 1e-12  # a share of a number that we cannot tell from its rounding error

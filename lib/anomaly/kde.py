@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lib.anomaly.gaussian import LOG_2PI, Density, Gaussian, fit_gaussian
-from lib.anomaly.mixture import widths
 from lib.checks import Floats, Names, as_matrix, as_positive, column_names
-from lib.distances import LARGE_JOB, squared_distances
+from lib.distances import LARGE_JOB, squared_distances, widths
 from lib.numerics import log_sum_exp
 
 REMOTE = 10  # times a column's extent (see `widths`): about 25 standard deviations

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from lib import checks
 from lib.anomaly.gaussian import LOG_2PI, ROUNDING, Density
 from lib.checks import Floats, Indices, Names, Numbers, Seed
+from lib.distances import whitening, widths
 from lib.kmeans import lloyd, seed_plus_plus
 from lib.progress import counted
 
@@ -180,12 +181,6 @@ def _groupings(X: Numbers, k: int, floor: Floats, rng: Generator) -> Iterator[Fl
         yield 1.0 * (rng.random((k, n)).argsort(axis=1) < 2 * d + 2)  # 2d + 2 rows each
 
 
-def whitening(covs: Floats) -> tuple[Floats, Floats]:
-    """A⁻¹ and ln det Σ, for each Σ = A Aᵀ. Cholesky's A is triangular, so det A is its diagonal's product."""
-    upper = np.linalg.cholesky(covs).mT  # Aᵀ, which NumPy inverts well in any units
-    return np.linalg.inv(upper).mT, 2 * np.log(np.linalg.diagonal(upper)).sum(axis=-1)
-
-
 def raised_to(floor: Floats, means: Floats, covs: Floats) -> Floats:
     """Widen each Σ to at least diag(floor): in units where that is I, raise each eigenvalue below 1 to 1."""
     floor = floor + ROUNDING * np.linalg.diagonal(covs) + (ROUNDING * means / 10) ** 2
@@ -201,23 +196,3 @@ def floors(X: Numbers, rows: int) -> tuple[Floats, Floats]:
     # With the variance of noise of ±step, a component gains little by holding one repeated value alone.
     wide = step**2 / 3 * np.minimum(2 * share, 1)  # less where ties hold few of the rows
     return tiny + wide, tiny + step**2 / max(rows, 3)
-
-
-def widths(X: Numbers) -> Floats:
-    """Each column's extent and step, and the share of the rows that have its commonest value.
-
-    The extent is a range that fill values cannot stretch: the number of gaps between distinct values, times
-    the median gap. The step measures how coarse the values are: 1 for a 0/1 column, and 0 without ties.
-    """
-    n, result = len(X), np.zeros((3, X.shape[1]))
-    for j, column in enumerate(np.sort(X.T.astype(np.float64))):
-        values, counts = np.unique(column, return_counts=True)
-        if len(gaps := np.sort(np.diff(values))):
-            extent, tied = gaps[(len(gaps) - 1) // 2] * len(gaps), counts.max()
-            # The shortest interval with `tied` rows and half as many again (at most half of the others).
-            more = tied - 1 + min(tied, n - tied + 1) // 2
-            step = (column[more:] - column[: n - more]).min()
-            # A step beyond the extent comes from an error code, unless most of the rows have that value.
-            nearest = np.sort(np.abs(values - values[counts.argmax()]))[1] * (2 * tied > n)
-            result[:, j] = extent, min(step, max(extent, nearest)), tied / n
-    return result

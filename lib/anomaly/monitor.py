@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lib.anomaly.gaussian import ROUNDING, Gaussian, as_training_rows, most_likely
-from lib.anomaly.thresholds import chi_square_cut, f_cut
 from lib.checks import Floats, Numbers, as_count, as_points, column_names
+from lib.distributions import chi_square_cut, f_cut
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 
 from lib import checks
 from lib.anomaly.gaussian import ROUNDING, Gaussian, as_training_rows, fit_gaussian
-from lib.anomaly.mixture import whitening, widths
-from lib.anomaly.thresholds import chi_square_cut, f_cut
 from lib.checks import Floats, Indices, Numbers, Seed
+from lib.distances import whitening, widths
+from lib.distributions import chi_square_cut, f_cut
 from lib.progress import counted
 
 MANY_ROWS, SAMPLE = 400, 10_000  # rows: too many for the plain search; enough for a scale

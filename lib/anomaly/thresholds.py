@@ -1,4 +1,4 @@
-"""Choose a threshold: for Δ² from its distribution, or for ln p from held-out rows."""
+"""Choose a threshold from held-out rows. Those from the distribution of Δ² are in `lib/distributions.py`."""
 
 import math
 from dataclasses import dataclass
@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib.checks import as_count, as_positive
-from lib.distributions import as_rate, f_quantile
+from lib.checks import as_positive
+from lib.distributions import as_rate
 from lib.metrics.detection import DetectionCurve, as_log_densities, detection_curve
 
 
@@ -24,27 +24,6 @@ class Threshold:
     f1: float
     precision: float
     recall: float
-
-
-def chi_square_cut(false_alarm_rate: float, d: int) -> float:
-    """With μ and Σ known, Δ² follows the chi-square distribution with d degrees of freedom.
-
-    Lesson: chapters/anomaly/threshold.ipynb
-    >>> round(chi_square_cut(0.05, d=2), 2)
-    5.99
-    """
-    return as_count(d, "d") * f_quantile(false_alarm_rate, d, 1e18)  # χ² = d F(d, ∞)
-
-
-def f_cut(false_alarm_rate: float, n: int, d: int) -> float:
-    """With both fitted to n other rows, Δ² = (n + 1) d / (n − d) times an F(d, n − d).
-
-    Lesson: chapters/anomaly/threshold.ipynb
-    >>> round(f_cut(0.05, n=20, d=2), 2)
-    8.29
-    """
-    as_count(n, "n", minimum=as_count(d, "d") + 1)
-    return (n + 1) * d / (n - d) * f_quantile(false_alarm_rate, d, n - d)
 
 
 def quantile_threshold(log_density: ArrayLike, false_alarm_rate: float) -> float:

@@ -12,6 +12,7 @@ from lib.anomaly import mixture
 from lib.anomaly.gaussian import ROUNDING, Gaussian
 from lib.anomaly.mixture import Expectation, Mixture, factored, posterior
 from lib.checks import Floats, Numbers
+from lib.distances import widths
 from lib.fast.blocks import row_blocks, squared_norms, sum_of_blocks
 from lib.fast.distances import middle
 from lib.fast.threads import in_parallel, one_blas_thread
@@ -122,7 +123,7 @@ def _sample(X: Numbers, k: int, rng: np.random.Generator) -> Numbers:
         return X
     chosen = rng.choice(n, size, replace=False)
     # A fill value among the chosen rows must not hide the others, so the units are robust.
-    extent, step, _ = mixture.widths(X[chosen])
+    extent, step, _ = widths(X[chosen])
     centre, scale = middle(X[chosen]), np.hypot(extent / 3, step) + ROUNDING * (extent == 0)
     remoteness = Gaussian(centre, scale, np.eye(d, 0), np.empty(0)).squared_distance(X)
     edge = 2 * np.quantile(remoteness[chosen], 0.99) + ROUNDING
