@@ -1,5 +1,6 @@
 """Find the book and its pages."""
 
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -83,6 +84,16 @@ class Book:
     def settings(self) -> dict[str, Any]:
         """The contents of `_config.yml`."""
         return _read_yaml(self.root / "_config.yml")
+
+    def site_address(self, given: str = "") -> str:
+        """Where the site is published, or "" if nothing says."""
+        configured = (self.settings().get("html") or {}).get("baseurl")
+        address = given or os.environ.get("COURSE_SITE") or str(configured or "")
+        if address and not address.startswith(("https://", "http://")):
+            raise CourseError(
+                f"The site's address must start with https://, but is {address}."
+            )
+        return address
 
     def policy(self) -> Policy:
         """The instructor's policy, which is private but for the term and its dates."""

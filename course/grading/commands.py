@@ -23,9 +23,8 @@ Seed = Annotated[
 Site = Annotated[
     str,
     typer.Option(
-        envvar="COURSE_SITE",
         help="The address of the published book, for the links in hints.",
-        show_default=False,
+        show_default="COURSE_SITE, or html.baseurl in _config.yml",
     ),
 ]
 Graded = Annotated[
@@ -64,7 +63,7 @@ def release(
     from course.grading.releasing.release import release_lab
 
     people = read_roster(roster, lab, column) if roster else None
-    _say(release_lab(load_master(lab), out, seed, _checked(site), force, people, exam))
+    _say(release_lab(load_master(lab), out, seed, _address(site), force, people, exam))
 
 
 @app.command()
@@ -119,7 +118,7 @@ def grade(
             roster=read_roster(roster, lab, column) if roster else None,
             forget=forget or [],
             seed=seed,
-            site=_checked(site),
+            site=_address(site),
             limits=Limits(seconds=time_limit, sandboxed=not no_sandbox),
             jobs=jobs,
         )
@@ -145,7 +144,7 @@ def mark(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 0,
     browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
 ) -> None:
-    """Mark the written answers in a browser, share them out, or re-mark by diagnosis."""
+    """Mark the written answers in a browser, share them out, or change a known mistake's credit."""
     from course.grading.exporting.outputs import republish
     from course.grading.marking import markingserver
     from course.grading.marking.markingpage import share_out
@@ -214,10 +213,10 @@ def sync_labs(
         _say(sync_book(load_master(lab), force))
 
 
-def _checked(site: str) -> str:
-    if site and not site.startswith(("https://", "http://")):
-        raise typer.BadParameter("It must start with https://", param_hint="--site")
-    return site
+def _address(given: str) -> str:
+    from course.book import find_book
+
+    return find_book().site_address(given)
 
 
 def _say(lines: list[str]) -> None:

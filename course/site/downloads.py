@@ -2,7 +2,6 @@
 
 import copy
 import json
-import os
 import re
 import zipfile
 from importlib.metadata import requires, version
@@ -12,7 +11,6 @@ import nbformat
 from nbformat import NotebookNode
 
 from course.book import Book, read_notebook
-from course.errors import CourseError
 from course.files import write_whole
 from course.fitting import fitted
 from course.grading.releasing.gradescope import REQUIREMENTS
@@ -36,18 +34,9 @@ packages = ["lib"]
 """
 
 
-def site_address(book: Book) -> str:
-    """Where the site is published, or "" if the settings do not say."""
-    configured = (book.settings().get("html") or {}).get("baseurl")
-    address = os.environ.get("COURSE_SITE") or str(configured or "")
-    if address and not address.startswith(("https://", "http://")):
-        raise CourseError(f"The site's address must start with https://, but is {address}.")
-    return address
-
-
 def for_download(book: Book, page: Path, notebook: NotebookNode) -> NotebookNode:
     """A copy of a fitted page that works on its own."""
-    alone, site = copy.deepcopy(notebook), site_address(book)
+    alone, site = copy.deepcopy(notebook), book.site_address()
     stand_alone(alone, book.root, page, site, online=page)
     for cell in alone.cells:
         if "self_check(" in cell.source:  # a lab's hints link to the site too

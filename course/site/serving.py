@@ -14,6 +14,7 @@ from watchfiles import watch
 
 from course.book import Book
 from course.errors import CourseError
+from course.grading.marking import policy
 from course.site.building import default_site
 
 
@@ -60,7 +61,7 @@ def serve_site(book: Book, port: int, only: Sequence[Path]) -> None:
     sources = [
         book.root / name for name in ("_config.yml", "_toc.yml", "index.ipynb", "chapters")
     ]
-    sources += [book.lib, Path(__file__).parent]
+    sources += [book.root / "instructor" / policy.NAME, book.lib, Path(__file__).parent]
 
     def is_source(_change: object, path: str) -> bool:
         is_scratch = {"__pycache__", ".ipynb_checkpoints"} & set(Path(path).parts) or Path(

@@ -136,6 +136,19 @@ def test_a_release_for_a_site_links_to_it():
     )
 
 
+def test_the_address_comes_from_the_option_the_environment_or_the_settings(
+    tmp_path, monkeypatch
+):
+    (tmp_path / "_config.yml").write_text("html:\n  baseurl: https://settings.example")
+    book = Book(tmp_path)
+    assert book.site_address() == "https://settings.example"
+    monkeypatch.setenv("COURSE_SITE", "https://environment.example")
+    assert book.site_address() == "https://environment.example"
+    assert book.site_address("https://option.example") == "https://option.example"
+    with pytest.raises(CourseError, match="must start with https://"):
+        book.site_address("option.example")
+
+
 def test_a_release_without_a_site_names_the_lessons_in_words():
     student = copies_of(master("kmeans", ROOT), "").student
     assert "outliers (see “Choosing k" in student.cells[0].source

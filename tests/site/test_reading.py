@@ -158,6 +158,8 @@ def test_only_a_sideways_swipe_moves_a_slider(phone):
         for step, kind in enumerate(["touchStart", *["touchMove"] * 4, "touchEnd"]):
             point = {"x": x + across * step, "y": y + down * step}
             points = [] if kind == "touchEnd" else [point]
+            if not points:  # a page that is still moving would ignore the next test's tap
+                tab.wait_for_timeout(200)
             screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
         return int(slider.input_value())
 

@@ -76,11 +76,13 @@ def share_out(lab: GradedLab, out: Path, assistants: Sequence[str]) -> list[str]
     ]
     names, folder, remarks = file_names(list({*assistants})), Folder(out), []
     if len(waiting) < len(names):
-        raise CourseError(f"There are only {len(waiting)} answers without a mark to share.")
+        raise CourseError(
+            f"Answers without a mark: {len(waiting)}. That is too few to share."
+        )
     for turn, (assistant, name) in enumerate(names.items()):
         share, path = set(waiting[turn :: len(names)]), f"assistants/{name}.html"
         folder.write(path, marking_page(lab, out, assistant, share))
-        remarks.append(f"Send {out / path} to {assistant}. It has {len(share)} answers.")
+        remarks.append(f"Send {out / path} to {assistant}. Answers in it: {len(share)}.")
     command = f"course mark {lab.master.name} --out {out} --merge FILE"
     return [*remarks, f"Take in each file that they send back with: {command}"]
 
