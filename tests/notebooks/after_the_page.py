@@ -3,6 +3,7 @@
 They run in nbval's own kernel, so the page need not run again for them.
 """
 
+import re
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ from nbformat.v4 import new_code_cell
 from nbval.plugin import IPyNbCell
 
 ROOT = Path(__file__).parents[2]
-FIRST = "from tests.notebooks.tracing import Trace as _Trace\n_trace = _Trace()"
+FIRST = "from tests.notebooks.tracing import Trace as _Trace\n_trace = _Trace({listings})"
 LAST = """\
 _trace.assert_that_the_listings_ran()
 from tests.notebooks.sweep import examine as _examine
@@ -32,7 +33,8 @@ def pytest_make_collect_report(collector):
                 collector, name=name, cell_num=number, cell=cell, options=cells[0].options
             )
 
+        listings = sum(len(re.findall(r"\bsource\(", item.cell.source)) for item in cells)
         last = LAST.format(path=str(collector.path))
         cells.append(added("Listings, live figures and solutions", len(cells), last))
-        cells.insert(0, added("Tracing", -1, FIRST))
+        cells.insert(0, added("Tracing", -1, FIRST.format(listings=listings)))
     return report

@@ -47,6 +47,21 @@ def test_a_live_figure_that_a_later_cell_changes_fails(scratch):
     assert "A later cell changes a variable" in failure(scratch, page)
 
 
+def test_a_listing_must_run_inside_its_fit(scratch):
+    shutil.copytree(ROOT / "tests/notebooks", scratch.root / "tests/notebooks")
+    page = scratch.write(
+        "chapters/new",
+        "# New",
+        "from lib.kmeans import assign, update\nfrom lib.widgets import source",
+        "source(assign, update)",
+        "labels = assign([[0], [1]], [[0]])",
+    )
+    scratch.succeed("course", "refresh", page)
+    report = failure(scratch, page)
+    assert "lloyd does not run the listed assign" in report
+    assert "update is listed, but never runs" in report
+
+
 def test_a_notebook_without_outputs_is_refused_until_it_is_refreshed(scratch):
     page = scratch.write("chapters/new", "# New", "print(6 * 7)")
     assert "no stored outputs" in failure(scratch, page)

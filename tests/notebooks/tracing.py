@@ -3,7 +3,10 @@
 import inspect
 import sys
 from collections import defaultdict
+from itertools import chain
 from pathlib import Path
+
+from IPython import get_ipython
 
 import lib
 import lib.widgets
@@ -25,15 +28,21 @@ ALL_STEPS = {step for steps in STEPS.values() for step in steps}
 
 
 class Trace:
-    def __init__(self):
+    def __init__(self, listings):
+        """`listings` is the number of calls to `source` on the page."""
         self.listed, self.callers = [], defaultdict(set)
         show = lib.widgets.source
 
         def source(*definitions):
-            self.listed += definitions
+            self.listed.append(definitions)
             show(*definitions)
 
+        def stop_if_proved(_):  # tracing doubles a page's time
+            if len(self.listed) == listings and not any(self._faults()):
+                sys.settrace(None)
+
         lib.widgets.source = source
+        get_ipython().events.register("post_run_cell", stop_if_proved)
         sys.settrace(self._enter)
 
     def _enter(self, frame, *_):
@@ -45,14 +54,18 @@ class Trace:
 
     def assert_that_the_listings_ran(self):
         sys.settrace(None)
-        for definition in self.listed:
+        faults = list(self._faults())
+        assert not faults, faults
+
+    def _faults(self):
+        for definition in chain(*self.listed):
             name, ran = definition.__qualname__, _codes(definition) & self.callers.keys()
-            assert ran, f"{name} is listed, but never runs on this page."
             callers = {caller for code in ran for caller in self.callers[code]}
             fits = {fit for fit, steps in STEPS.items() if name in steps}
-            assert not fits or fits & callers, (
-                f"{min(fits)} does not run the listed {name}."
-            )
+            if not ran:
+                yield f"{name} is listed, but never runs on this page."
+            elif fits and not fits & callers:
+                yield f"{min(fits)} does not run the listed {name}."
 
 
 def _codes(definition):
