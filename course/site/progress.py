@@ -49,6 +49,9 @@ class Tasks:
             "title": next((title.astext() for title in doctree.findall(nodes.title)), page),
             "questions": keys,
             "checks": sorted(checks),
+            "hasWritten": any(
+                'data-key="written"' in raw.astext() for raw in doctree.findall(nodes.raw)
+            ),
         }
 
     def publish(self, app: Sphinx, error: Exception | None) -> None:

@@ -45,6 +45,10 @@ def fiedler_vector(W):
                 {"np.diag(W.sum(0)) - W": "W - np.diag(W.sum(0))"},
                 {"(D - W)": "(W - D)"},
             ),
+            "degrees not put on a diagonal": (
+                {"np.diag(W.sum(0))": "W.sum(0)", "eig(": "eigh("},
+                {"np.eye(len(W)) * W.sum(1)": "W.sum(1) - 1 + np.eye(len(W))"},
+            ),
             "smallest eigenvector": ({"[:, 1]": "[:, 0]"}, {".T[1]": ".T[0]"}),
             "largest eigenvector": ({"[:, 1]": "[:, -1]"}, {".T[1]": ".T[-1]"}),
             "third eigenvector": ({"[:, 1]": "[:, 2]"}, {".T[1]": ".T[2]"}),
@@ -117,7 +121,7 @@ def costs_of_moving(W, in_a):
                 {" / 2": ""},
             ),
             "sizes from before the move": (
-                {"side.sum(), (~side).sum()": "in_a.sum(), (~in_a).sum()"},
+                {"1 / a + 1 / b": "1 / in_a.sum() + 1 / (~in_a).sum()"},
                 {"sides.sum(1)": "sum(in_a)"},
             ),
             "moves not undone": (
@@ -156,6 +160,12 @@ def communities(W):
             "modularity off by a factor of 2": (
                 {"(2 * d.sum())": "d.sum()"},
                 {"pairs) / v": "pairs) / (2 * v)"},
+            ),
+            "modularity of the relaxed vector": (
+                {"s @ B @ s": "values.max().real"},
+                {
+                    "sum(W[i, j] - d[i] * d[j] / v for i, j in pairs)": "top @ (W - np.outer(d, d) / v) @ top / 2"
+                },
             ),
             "pairs with i = j left out": (
                 {"s @ B @ s": "(s @ B @ s - 2 * np.trace(B))"},

@@ -60,7 +60,7 @@ class SelfCheck:
             name for name in names if self.verdict(name).status not in (RIGHT, ANSWERED)
         ]
         if waiting:
-            print(f"This cell is waiting for: {', '.join(waiting)}.")
+            print(f"This cell runs once these pass their checks: {', '.join(waiting)}.")
         return not waiting
 
     def result(self, name: str, *arguments: Any, like: Any) -> Any:

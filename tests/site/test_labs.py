@@ -48,6 +48,8 @@ def test_a_lab_is_solved_downloaded_and_graded(page, visit, tmp_path):
     solved = code_cells(read_notebook(ROOT / f"instructor/{lab}.ipynb"))
     table = [text_of(c) for c in solved if c.source.startswith("if check.ready")][-1]
     assert re.sub(r".*RuntimeWarning.*\n(  [a-z].*\n)?", "", experiment) == table
+    expect(tab.locator(".lesson-progress")).to_contain_text("written answer is still empty")
+    expect(tab.get_by_label("I have finished this page")).not_to_be_checked()
     tab.locator(".written textarea").fill(WRITTEN)
 
     tab.reload()

@@ -69,6 +69,21 @@ def test_a_drag_redraws_and_reset_gives_the_stored_caption(page, visit):
         settle(figure)
 
 
+def test_a_sign_stays_on_the_picture_until_python_has_started(visit):
+    tab, held = visit("index.html").tab, []
+    tab.route("**/_python/manifest.json", lambda route: held.append(route))
+    figure = tab.locator(".playground")
+    for _ in range(2):
+        figure.locator(".handle").first.press("ArrowUp")
+        expect(figure.locator(".panel .starting")).to_contain_text("Python")
+    expect(figure.locator(".starting")).to_be_in_viewport()
+    while not held:
+        tab.wait_for_timeout(50)
+    held[0].continue_()
+    settle(figure)
+    expect(figure.locator(".starting")).to_have_count(0)
+
+
 def test_points_are_moved_added_and_removed_by_keyboard_and_by_touch(visit):
     tab = visit("index.html", **PHONE).tab
     figure = tab.locator(".playground")

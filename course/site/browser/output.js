@@ -15,7 +15,7 @@ export function appendOutput(output, kind, text) {
       .replace(/[^a-z0-9]+/g, "-").replace(/^[\d-]+|-+$/g, "");
     const link = element("a", { href: `${ROOT}chapters/${page}.html#${anchor}` }, title);
     const [before, ...after] = text.split(whole);
-    part.replaceChildren(before, "See ", link, ".", after.join(whole));
+    part.replaceChildren(before, "See: ", link, after.join(whole));
   }
   output.append(part);
 }

@@ -1,6 +1,6 @@
 // Connects each playground to the page's Python, which starts when the reader first moves something.
 import { pageNotebook } from "../notebook.js";
-import { find, findAll, ROOT } from "../site.js";
+import { element, find, findAll, ROOT } from "../site.js";
 
 /** @typedef {import("../notebook.js").Notebook} Notebook */
 
@@ -21,15 +21,16 @@ const defines = (source, figure) => source.includes(`def ${figure.dataset.name}(
 /** @param {HTMLElement} figure @param {Notebook} notebook @param {unknown} state */
 async function respond(figure, notebook, state) {
   const key = notebook.keys.find((key) => defines(notebook.cell(key).source, figure)) ?? "";
-  const status = find(figure, ".status");
+  const sign = element("p", { className: "starting", role: "status" });
   const onStatus = (/** @type {string} */ text) => {
-    if (/^(Downloading|Starting)/.test(text)) status.textContent = text;
+    if (!/^(Downloading|Starting)/.test(text)) return;
+    sign.textContent = text;
+    if (!sign.isConnected) find(figure, ".panel").append(sign);
   };
   const [{ pictures, caption }, { safePicture }] = await Promise.all([
     notebook.call(key, RESPOND, [figure.dataset.name, state], { onStatus }),
     import("../vendor/picture.js"),
-  ]);
-  if (/^(Downloading|Starting)/.test(status.textContent ?? "")) status.textContent = "";
+  ]).finally(() => sign.remove());
   return { pictures: pictures.map(safePicture), caption };
 }
 

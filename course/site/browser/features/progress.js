@@ -4,7 +4,7 @@ import { answerTo, recordAnswers, restoreAnswers } from "../quiz.js";
 import { element, find, findAll, loadData, PAGE, pageAt, ROOT } from "../site.js";
 import * as store from "../store.js";
 
-/** @typedef {Record<string, {title: string, questions: string[], checks: string[]}>} Outline */
+/** @typedef {Record<string, {title: string, questions: string[], checks: string[], hasWritten: boolean}>} Outline */
 
 const VERDICT = /([✓●✗○]) (\w+):/g; // as lib.labs.selfcheck prints it
 
@@ -13,11 +13,20 @@ const isSolved = (page, name) => store.get(`solved/${page}#${name}`) === true;
 
 /** A lesson is finished when all is solved, unless the reader has said otherwise. @param {Outline} outline @param {string} page */
 function progressOf(outline, page) {
-  const { questions, checks } = outline[page];
+  const { questions, checks, hasWritten } = outline[page];
+  const written = Number(hasWritten && Boolean(store.get(`code/${page}#written`)?.trim()));
   const answered = questions.filter((key) => answerTo(page, key)?.isSolved).length;
   const solved = checks.filter((name) => isSolved(page, name)).length;
-  const [done, all] = [answered + solved, questions.length + checks.length];
-  return { answered, solved, done, all, isFinished: store.get(`finished/${page}`) ?? done === all };
+  const done = answered + solved + written;
+  const all = questions.length + checks.length + Number(hasWritten);
+  return {
+    answered,
+    solved,
+    written,
+    done,
+    all,
+    isFinished: store.get(`finished/${page}`) ?? done === all,
+  };
 }
 
 /** @param {Event} event a "cellran" */
@@ -59,12 +68,13 @@ function lessonFoot(outline) {
   findAll("article.bd-article > section:not(.opened)").at(-1)
     ?.append(element("div", { className: "lesson-progress" }, label, count));
   return () => {
-    const { answered, solved, isFinished } = progressOf(outline, PAGE);
-    const { questions, checks } = outline[PAGE];
+    const { answered, solved, written, isFinished } = progressOf(outline, PAGE);
+    const { questions, checks, hasWritten } = outline[PAGE];
     box.checked = isFinished;
     count.textContent = [
       questions.length ? `Quiz: ${answered} of ${questions.length} right.` : "",
       checks.length ? `Checks: ${solved} of ${checks.length} passed.` : "",
+      hasWritten && !written ? "The written answer is still empty." : "",
     ].join(" ");
   };
 }
@@ -115,7 +125,9 @@ loadData("outline").then((/** @type {Outline} */ outline) => {
     rememberPlace();
   }
   const show = () => views.forEach((view) => view());
-  for (const kind of ["quiz/", "solved/", "finished/", store.PLACE]) store.watch(kind, show);
+  for (const kind of ["quiz/", "solved/", "finished/", `code/${PAGE}#written`, store.PLACE]) {
+    store.watch(kind, show);
+  }
   addEventListener("pageshow", show); // Back can restore a page that missed the changes
   show();
 });

@@ -29,8 +29,8 @@ function fieldOf({ page, key, text, options }, index, lesson) {
   });
   for (const option of field.querySelectorAll("input")) option.name = `question-${index}`;
   const link = element("a", { href: `${ROOT}${page}.html` }, lesson);
-  const missed = answerTo(page, key)?.isMissed ? " You missed it last time." : "";
-  field.append(element("p", { className: "origin" }, "From ", link, ".", missed));
+  const missed = answerTo(page, key)?.isMissed ? "You missed it last time. " : "";
+  field.append(element("p", { className: "origin" }, missed, "Lesson: ", link));
   recordAnswers(field, page, key);
   return field;
 }
