@@ -4,6 +4,7 @@ import gc
 import re
 
 import nbformat
+from IPython import get_ipython
 from IPython.utils.capture import capture_output
 
 from lib.labs.calling import Attempt
@@ -23,7 +24,8 @@ def examine(path, page):
     folded = "\n".join(re.findall("<details>.*?</details>", prose, re.DOTALL))
     for solution in re.findall("```python\n(.*?)```", folded, re.DOTALL):
         with capture_output(stderr=False):
-            exec(solution, page)
+            # As a cell, since `tf.function` reads a function's source.
+            get_ipython().run_cell(solution, silent=True).raise_error()
     assert_solved(page)
 
 
