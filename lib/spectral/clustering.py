@@ -98,7 +98,7 @@ def k_means(rows: Floats, k: int, rng: Generator) -> Indices:
         chosen, cosines = [rng.integers(len(rows))], np.full(len(rows), -1.0)
         while len(chosen) < k:
             cosines = np.maximum(cosines, rows @ rows[chosen[-1]])
-            chosen.append(cosines.argmin())
+            chosen.append(cosines.round(9).argmin())  # other components all tie at 0
         fits.append(kmeans.lloyd(rows, rows[chosen], 10_000))
         if fits[-1].inertia < 0.15 * len(rows):  # tight clumps need no other start
             break

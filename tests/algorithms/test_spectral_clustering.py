@@ -16,6 +16,7 @@ from lib import adjacency, datasets, spectral
 from lib.datasets import shapes
 from lib.metrics import adjusted_rand_index
 from lib.spectral import cluster_graph, spectral_clustering
+from lib.spectral.clustering import k_means
 from tests.algorithms.graphs import ring_of_cliques
 
 
@@ -257,6 +258,18 @@ def test_the_number_of_threads_changes_only_the_rounding(size, sigma):
             fits.append(spectral_clustering(X, 6, sigma))
     assert_array_equal(fits[0].labels, fits[1].labels)
     assert_allclose(fits[0].eigenvalues, fits[1].eigenvalues, atol=1e-12)
+
+
+@pytest.mark.parametrize("k", [4, 5, 6])
+def test_the_basis_that_the_solver_chooses_does_not_change_the_clusters(k):
+    """The penguins' graph has two components, whose rows are at right angles but for rounding."""
+    body = datasets.arrays("penguins")[0]
+    X, rng = (body - body.mean(axis=0)) / body.std(axis=0), np.random.default_rng(0)
+    for _ in range(40):
+        rows = spectral_clustering(rng.permutation(X)[:171], k).embedding
+        rotated = rows @ np.linalg.qr(rng.normal(size=(k, k)))[0]
+        labels = [k_means(U, k, np.random.default_rng(0)) for U in (rows, rotated)]
+        assert adjusted_rand_index(*labels) == 1
 
 
 def test_a_bad_seed_is_named():
