@@ -31,6 +31,7 @@ from course.site.serving import start_server
 CODE, RESULT = "import numpy as np; print('sum', np.arange(1000).sum())", "sum 499500"
 ANSWER = "def assign(X, c): return ((X[:, None] - c) ** 2).sum(axis=2).argmin(axis=1)"
 KERNEL = "@jupyterlite/pyodide-kernel-extension"
+READY = "Python (Pyodide) | Idle"
 KERNEL_NEEDS = "micropip", "ipython", "jedi"
 ROUNDS = 3
 TIME_A_CHECK = """cell => new Promise((resolve) => {
@@ -128,7 +129,7 @@ def their_lab(tab: Page, base: str) -> None:
     """Open the same lab, and run the same cell once the kernel will take it."""
     tab.goto(f"{base}/lite/lab/index.html?path=lab.ipynb", wait_until="commit")
     tab.locator(".jp-CodeCell .cm-content").first.click()
-    tab.locator('.jp-Notebook-ExecutionIndicator[data-status="idle"]').wait_for()
+    tab.wait_for_function(f"document.body.textContent.includes({READY!r})", polling=50)
     tab.keyboard.press("Shift+Enter")
 
 
