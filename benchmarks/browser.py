@@ -31,7 +31,6 @@ from course.site.serving import start_server
 CODE, RESULT = "import numpy as np; print('sum', np.arange(1000).sum())", "sum 499500"
 ANSWER = "def assign(X, c): return ((X[:, None] - c) ** 2).sum(axis=2).argmin(axis=1)"
 KERNEL = "@jupyterlite/pyodide-kernel-extension"
-READY = "Python (Pyodide) | Idle"
 KERNEL_NEEDS = "micropip", "ipython", "jedi"
 ROUNDS = 3
 TIME_A_CHECK = """cell => new Promise((resolve) => {
@@ -118,6 +117,11 @@ def build_jupyterlite(scratch: Path) -> None:
     file.write_text(json.dumps(stored))
 
 
+def wait_for_text(tab: Page, text: str) -> None:
+    """Poll at a short, fixed interval, so that waiting adds little to the time."""
+    tab.wait_for_function(f"document.body?.textContent.includes({text!r})", polling=50)
+
+
 def ours(tab: Page, base: str) -> None:
     """Open a lab, and run the line in its first cell."""
     tab.goto(f"{base}/site/chapters/kmeans/lab.html", wait_until="commit")
@@ -129,7 +133,7 @@ def their_lab(tab: Page, base: str) -> None:
     """Open the same lab, and run the same cell once the kernel will take it."""
     tab.goto(f"{base}/lite/lab/index.html?path=lab.ipynb", wait_until="commit")
     tab.locator(".jp-CodeCell .cm-content").first.click()
-    tab.wait_for_function(f"document.body.textContent.includes({READY!r})", polling=50)
+    wait_for_text(tab, "Python (Pyodide) | Idle")
     tab.keyboard.press("Shift+Enter")
 
 
@@ -157,7 +161,7 @@ def first_result(
     )
     tab, start = context.new_page(), time.perf_counter()
     begin(tab, base)
-    tab.wait_for_function(f"document.body?.textContent.includes({RESULT!r})", polling=50)
+    wait_for_text(tab, RESULT)
     seconds = time.perf_counter() - start
     sizes = [len(gzip.compress(path.read_bytes(), 6)) for path in fetched if path.is_file()]
     return tab, seconds, sum(sizes) / 1e6

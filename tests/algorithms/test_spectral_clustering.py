@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 from lib import adjacency, datasets, spectral
 from lib.datasets import shapes
 from lib.metrics import adjusted_rand_index
+from lib.preprocessing import fit_scaler
 from lib.spectral import cluster_graph, spectral_clustering
 from lib.spectral.clustering import k_means
 from tests.algorithms.graphs import ring_of_cliques
@@ -264,7 +265,7 @@ def test_the_number_of_threads_changes_only_the_rounding(size, sigma):
 def test_the_basis_that_the_solver_chooses_does_not_change_the_clusters(k):
     """The penguins' graph has two components, whose rows are at right angles but for rounding."""
     body = datasets.arrays("penguins")[0]
-    X, rng = (body - body.mean(axis=0)) / body.std(axis=0), np.random.default_rng(0)
+    X, rng = fit_scaler(body).transform(body), np.random.default_rng(0)
     for _ in range(40):
         rows = spectral_clustering(rng.permutation(X)[:171], k).embedding
         rotated = rows @ np.linalg.qr(rng.normal(size=(k, k)))[0]
